@@ -1,0 +1,70 @@
+package io.github.bayesrisk.linalg;
+
+import io.github.bayesrisk.support.Parallel;
+import org.ejml.data.DMatrixRMaj;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The numerical column space of a matrix whose columns each have a scale of their own. The rank is
+ * decided after scaling, so a column in small units counts as much as one in large units.
+ */
+public final class ColumnSpace {
+  /** Beyond this ratio of scales, an SVD that is accurate only against the largest would not do. */
+  private static final double GRADED = 1e5;
+
+  /** A matrix with more entries than this is made square first, because pivoting is slow. */
+  private static final int LARGE = 1 << 20;
+
+  private final @Nullable Householder rowBasis;
+  private final Householder columnBasis;
+  private final boolean graded;
+
+  /** Factors {@code matrix}, whose column j is known to a few roundings of {@code scale[j]}. */
+  public ColumnSpace(DMatrixRMaj matrix, double[] scale) {
+    double largest = Vectors.max(scale);
+    graded = largest * Vectors.max(Vectors.reciprocals(scale)) > GRADED;
+    if (matrix.getNumElements() > LARGE && matrix.numCols > (graded ? 16 : 1.5) * matrix.numRows) {
+      rowBasis = Householder.of(matrix);
+      columnBasis =
+          Householder.revealingRank(
+              rowBasis.factor().transpose(), Vectors.of(matrix.numRows, i -> 8 * largest));
+    } else {
+      rowBasis = null;
+      columnBasis = Householder.revealingRank(Matrices.transpose(matrix), scale);
+    }
+  }
+
+  /** An orthonormal basis, as rows. */
+  public DMatrixRMaj basis() {
+    return columnBasis.basis();
+  }
+
+  /** The SVD, with as many values as the numerical rank. */
+  public Svd svd() {
+    DMatrixRMaj coordinates = columnBasis.factor().toMatrix();
+    Svd svd;
+    if (graded && coordinates.numCols > 0) {
+      // A second, unscaled pivoting orders the entries by size, which is what keeps small values.
+      Householder ordered = Householder.pivoted(coordinates);
+      Svd inner = decompose(ordered.factor().lower());
+      svd =
+          new Svd(
+              inner.left().withVectors(ordered.factor().unpermuteColumns(inner.left().vectors())),
+              inner.right().withVectors(ordered.combine(inner.right().vectors())));
+    } else {
+      svd = decompose(coordinates);
+    }
+    Eigenpairs right = svd.left();
+    return new Svd(
+        svd.right().withVectors(columnBasis.combine(svd.right().vectors())),
+        rowBasis == null ? right : right.withVectors(rowBasis.combine(right.vectors())));
+  }
+
+  private Svd decompose(DMatrixRMaj tall) {
+    if (tall.numCols == 0) {
+      return Svd.sorted(new double[0], new DMatrixRMaj(0, tall.numRows), new DMatrixRMaj(0, 0));
+    }
+    Parallel.stopIfInterrupted();
+    return Backend.forWork(20.0 * tall.getNumElements() * tall.numCols).svd(tall, graded);
+  }
+}

@@ -1,0 +1,23 @@
+package io.github.bayesrisk.support;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A value computed at most once, on first use. A computation that fails is tried again. */
+public final class Lazy<T> {
+  private final Supplier<T> computation;
+  private @Nullable T value;
+
+  /** Defers {@code computation} until {@link #get}. */
+  public Lazy(Supplier<T> computation) {
+    this.computation = computation;
+  }
+
+  /** The value; other threads wait while the first computes it. */
+  public synchronized T get() {
+    if (value == null) {
+      value = computation.get();
+    }
+    return value;
+  }
+}
