@@ -1,0 +1,84 @@
+package io.github.bayesrisk.data;
+
+import io.github.bayesrisk.support.NonFiniteValue;
+import io.github.bayesrisk.support.Require;
+import java.lang.reflect.Array;
+
+/** Consecutive samples in one array of bytes, floats or doubles, which is never changed. */
+record Block(Object array, Encoding encoding, int offset, int count, int size) {
+  private static final double[] PIXEL_VALUES = new double[256];
+  private static final double[] BYTE_VALUES = new double[256];
+
+  static {
+    for (int value = 0; value < 256; value++) {
+      PIXEL_VALUES[value] = value / 255.0;
+      BYTE_VALUES[value] = value;
+    }
+  }
+
+  /** An array of the type that the encoding uses. */
+  static Object allocate(Encoding encoding, int length) {
+    return switch (encoding) {
+      case PIXELS_8, BYTES -> new byte[length];
+      case PIXELS_16, FLOATS -> new float[length];
+      case DOUBLES -> new double[length];
+    };
+  }
+
+  /** All of an array, once it is checked; its first sample has the number {@code first}. */
+  static Block checked(Object array, Encoding encoding, int first, int count, int size) {
+    var block = new Block(array, encoding, 0, count, size);
+    int at = block.firstNonFinite();
+    if (at >= 0) {
+      throw new NonFiniteValue(first + at / size, at % size, Array.getDouble(array, at));
+    }
+    return block;
+  }
+
+  private int firstNonFinite() {
+    if (array instanceof double[] doubles) {
+      return Require.firstNonFinite(doubles, 0, count * size);
+    } else if (array instanceof float[] floats) {
+      for (int i = 0; i < count * size; i++) {
+        if (!Float.isFinite(floats[i])) {
+          return i;
+        }
+      }
+    }
+    return -1;
+  }
+
+  Block slice(int from, int to) {
+    return new Block(array, encoding, offset + from * size, to - from, size);
+  }
+
+  Block unscaled() {
+    return new Block(array, encoding.unscaled(), offset, count, size);
+  }
+
+  /** Copies samples as the numbers that they stand for. */
+  void copyValues(int from, int rows, double[] target, int at) {
+    int start = offset + from * size;
+    int length = rows * size;
+    if (array instanceof byte[] bytes) {
+      double[] values = encoding == Encoding.PIXELS_8 ? PIXEL_VALUES : BYTE_VALUES;
+      for (int i = 0; i < length; i++) {
+        target[at + i] = values[bytes[start + i] & 0xFF];
+      }
+    } else if (array instanceof float[] floats) {
+      for (int i = 0; i < length; i++) {
+        target[at + i] = floats[start + i];
+      }
+      for (int i = 0; encoding == Encoding.PIXELS_16 && i < length; i++) {
+        target[at + i] /= encoding.divisor();
+      }
+    } else {
+      copyStored(from, rows, target, at);
+    }
+  }
+
+  /** Copies samples as they are stored, to an array of the same type. */
+  void copyStored(int from, int rows, Object target, int at) {
+    System.arraycopy(array, offset + from * size, target, at, rows * size);
+  }
+}

@@ -1,0 +1,101 @@
+package io.github.bayesrisk.data;
+
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Parallel;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Samples in memory. They lie in many arrays, so there can be more than 2³¹ values. */
+final class Blocks implements Storage {
+  private final Block[] blocks;
+  private final int[] starts;
+  private final Encoding encoding;
+
+  Blocks(List<Block> parts) {
+    blocks = parts.stream().filter(block -> block.count() > 0).toArray(Block[]::new);
+    starts = new int[blocks.length + 1];
+    Encoding common = blocks.length == 0 ? Encoding.DOUBLES : blocks[0].encoding();
+    for (int i = 0; i < blocks.length; i++) {
+      starts[i + 1] = Math.addExact(starts[i], blocks[i].count());
+      common = blocks[i].encoding() == common ? common : Encoding.DOUBLES;
+    }
+    encoding = common;
+  }
+
+  /** Refuses samples that would not fit in the heap. */
+  static void requireRoom(int count, int size, Encoding encoding) {
+    Memory.require(
+        (double) count * size * encoding.bytes(),
+        () -> "holding " + count + " samples of " + size + " values",
+        "work through them in parts, with Samples.slice or forEachBatch");
+  }
+
+  List<Block> parts() {
+    return Arrays.asList(blocks);
+  }
+
+  @Override
+  public int count() {
+    return starts[blocks.length];
+  }
+
+  @Override
+  public Encoding encoding() {
+    return encoding;
+  }
+
+  @Override
+  public Blocks slice(int from, int to) {
+    List<Block> parts = new ArrayList<>();
+    for (int b = blockOf(from); b < blocks.length && starts[b] < to; b++) {
+      parts.add(
+          blocks[b].slice(
+              Math.max(from, starts[b]) - starts[b], Math.min(to, starts[b + 1]) - starts[b]));
+    }
+    return new Blocks(parts);
+  }
+
+  @Override
+  public Blocks unscaled() {
+    return new Blocks(Arrays.stream(blocks).map(Block::unscaled).toList());
+  }
+
+  /** A copy of the chosen samples, in the same encoding. */
+  Blocks select(int[] indices, int size) {
+    requireRoom(indices.length, size, encoding);
+    int rowsPerBlock = Math.max(1, (1 << 20) / size);
+    Block[] parts = new Block[Parallel.parts(indices.length, rowsPerBlock)];
+    Parallel.forEach(
+        parts.length,
+        part -> {
+          int first = part * rowsPerBlock;
+          int rows = Math.min(rowsPerBlock, indices.length - first);
+          Object array = Block.allocate(encoding, rows * size);
+          for (int i = 0; i < rows; i++) {
+            copy(indices[first + i], indices[first + i] + 1, array, i * size);
+          }
+          parts[part] = new Block(array, encoding, 0, rows, size);
+        });
+    return new Blocks(Arrays.asList(parts));
+  }
+
+  /** Copies values to a {@code double[]}, or stored numbers to an array of their own type. */
+  void copy(int from, int to, Object target, int offset) {
+    for (int b = blockOf(from), row = from; row < to; b++) {
+      int rows = Math.min(to, starts[b + 1]) - row;
+      int at = offset + (row - from) * blocks[b].size();
+      if (target instanceof double[] values) {
+        blocks[b].copyValues(row - starts[b], rows, values, at);
+      } else {
+        blocks[b].copyStored(row - starts[b], rows, target, at);
+      }
+      row += rows;
+    }
+  }
+
+  private int blockOf(int row) {
+    int found = Arrays.binarySearch(starts, row);
+    return found >= 0 ? found : -found - 2;
+  }
+}

@@ -1,0 +1,193 @@
+package io.github.bayesrisk.data;
+
+import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.support.Require;
+import java.awt.Transparency;
+import java.awt.color.ColorSpace;
+import java.awt.image.BufferedImage;
+import java.awt.image.ColorModel;
+import java.awt.image.ComponentColorModel;
+import java.awt.image.DataBuffer;
+import java.awt.image.IndexColorModel;
+import java.awt.image.Raster;
+import java.awt.image.WritableRaster;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Converts images through their rasters: {@code getRGB} would change grey values and drop low bits.
+ */
+final class Images {
+  private Images() {}
+
+  static Samples toSamples(List<BufferedImage> images) {
+    Require.atLeast("the number of images", images.size(), 1);
+    Pixels[] decoded = new Pixels[images.size()];
+    Parallel.forEach(decoded.length, i -> decoded[i] = Pixels.of(images.get(i)));
+    int colours = 1;
+    boolean alpha = false;
+    for (int i = 0; i < decoded.length; i++) {
+      Pixels image = decoded[i];
+      if (image.height != decoded[0].height || image.width != decoded[0].width) {
+        throw Require.invalid(
+            "image %d is %d×%d (height × width), but image 0 is %d×%d",
+            i, image.height, image.width, decoded[0].height, decoded[0].width);
+      }
+      if (image.colours != colours && Math.min(image.colours, colours) > 1) {
+        throw Require.invalid(
+            "image %d has %d colour channels, but an earlier one has %d",
+            i, image.colours, colours);
+      }
+      colours = Math.max(colours, image.colours);
+      alpha |= image.translucent;
+    }
+    int channels = colours + (alpha ? 1 : 0);
+    Shape shape =
+        channels == 1
+            ? Shape.of(decoded[0].height, decoded[0].width)
+            : Shape.of(decoded[0].height, decoded[0].width, channels);
+    List<Block> blocks = new ArrayList<>();
+    for (int i = 0; i < decoded.length; i++) {
+      blocks.add(
+          Block.checked(
+              decoded[i].withChannels(colours, channels), decoded[i].encoding, i, 1, shape.size()));
+    }
+    return new Samples(new Blocks(blocks), shape, List.of());
+  }
+
+  static BufferedImage toImage(double[] values, Shape shape, Encoding encoding) {
+    int channels = shape.channels();
+    if (channels > 4) {
+      throw Require.invalid(
+          "shape is %s, but an image is (height, width, channels) with at most 4 channels", shape);
+    }
+    boolean deep = encoding == Encoding.PIXELS_16;
+    boolean alpha = channels % 2 == 0;
+    var model =
+        new ComponentColorModel(
+            ColorSpace.getInstance(channels > 2 ? ColorSpace.CS_sRGB : ColorSpace.CS_GRAY),
+            alpha,
+            false,
+            alpha ? Transparency.TRANSLUCENT : Transparency.OPAQUE,
+            deep ? DataBuffer.TYPE_USHORT : DataBuffer.TYPE_BYTE);
+    int white = (deep ? Encoding.PIXELS_16 : Encoding.PIXELS_8).divisor();
+    double unit = encoding == Encoding.BYTES ? 1 : white;
+    Arrays.setAll(values, i -> Math.max(0, Math.min(white, Math.rint(values[i] * unit))));
+    WritableRaster raster = model.createCompatibleWritableRaster(shape.width(), shape.height());
+    raster.setPixels(0, 0, shape.width(), shape.height(), values);
+    return new BufferedImage(model, raster, false, null);
+  }
+
+  /** One image's values, interleaved, in the array type of their encoding. */
+  private record Pixels(
+      Object values,
+      Encoding encoding,
+      int height,
+      int width,
+      int colours,
+      int bands,
+      boolean translucent) {
+    static Pixels of(BufferedImage image) {
+      ColorModel model = image.getColorModel();
+      int width = image.getWidth();
+      int bands = model.getNumComponents();
+      int colours =
+          model instanceof IndexColorModel palette && isGrey(palette)
+              ? 1
+              : model.getNumColorComponents();
+      Encoding encoding = encodingOf(model);
+      int length = Shape.of(image.getHeight(), width, bands).size();
+      Blocks.requireRoom(1, length, encoding);
+      Object values = Block.allocate(encoding, length);
+      double[] row = new double[width * bands];
+      boolean translucent = false;
+      for (int y = 0; y < image.getHeight(); y++) {
+        readRow(image, y, encoding, row);
+        for (int at = bands - 1; model.hasAlpha() && at < row.length; at += bands) {
+          translucent |= row[at] != encoding.divisor();
+        }
+        store(row, values, y * row.length);
+      }
+      return new Pixels(values, encoding, image.getHeight(), width, colours, bands, translucent);
+    }
+
+    /**
+     * The values with grey repeated across colours, and alpha added or dropped, as the set needs.
+     */
+    Object withChannels(int wantedColours, int channels) {
+      if (bands == channels && colours == wantedColours) {
+        return values;
+      }
+      Blocks.requireRoom(1, height * width * channels, encoding);
+      Object result = Block.allocate(encoding, height * width * channels);
+      double[] opaque = {encoding.divisor()};
+      for (int pixel = 0; pixel < height * width; pixel++) {
+        for (int c = 0; c < channels; c++) {
+          if (c < wantedColours || translucent) {
+            int band = c < wantedColours ? Math.min(c, colours - 1) : bands - 1;
+            System.arraycopy(values, pixel * bands + band, result, pixel * channels + c, 1);
+          } else {
+            store(opaque, result, pixel * channels + c);
+          }
+        }
+      }
+      return result;
+    }
+  }
+
+  private static Encoding encodingOf(ColorModel model) {
+    int type = model.getTransferType();
+    int bits = model.getComponentSize(0);
+    if (type == DataBuffer.TYPE_FLOAT || type == DataBuffer.TYPE_SHORT) {
+      return Encoding.FLOATS;
+    }
+    return bits <= 8 ? Encoding.PIXELS_8 : bits <= 16 ? Encoding.PIXELS_16 : Encoding.DOUBLES;
+  }
+
+  private static void readRow(BufferedImage image, int y, Encoding encoding, double[] row) {
+    ColorModel model = image.getColorModel();
+    Raster raster = image.getRaster();
+    int bands = model.getNumComponents();
+    if (model instanceof IndexColorModel palette) {
+      for (int x = 0; x < image.getWidth(); x++) {
+        int argb = palette.getRGB(raster.getSample(x, y, 0));
+        for (int band = 0; band < bands; band++) {
+          row[x * bands + band] = Integer.rotateLeft(argb, 16 + 8 * band) & 0xFF;
+        }
+      }
+      return;
+    }
+    raster.getPixels(0, y, image.getWidth(), 1, row);
+    for (int band = 0; encoding.divisor() > 1 && band < bands; band++) {
+      // Packed formats, such as 5-6-5, have fewer bits than the encoding.
+      int white = (1 << model.getComponentSize(band)) - 1;
+      for (int at = band; white != encoding.divisor() && at < row.length; at += bands) {
+        row[at] = Math.rint(row[at] * encoding.divisor() / white);
+      }
+    }
+  }
+
+  private static boolean isGrey(IndexColorModel palette) {
+    return IntStream.range(0, palette.getMapSize())
+        .allMatch(
+            i ->
+                palette.getRed(i) == palette.getGreen(i)
+                    && palette.getRed(i) == palette.getBlue(i));
+  }
+
+  private static void store(double[] row, Object values, int offset) {
+    if (values instanceof byte[] bytes) {
+      for (int i = 0; i < row.length; i++) {
+        bytes[offset + i] = (byte) (int) row[i];
+      }
+    } else if (values instanceof float[] floats) {
+      for (int i = 0; i < row.length; i++) {
+        floats[offset + i] = (float) row[i];
+      }
+    } else {
+      System.arraycopy(row, 0, values, offset, row.length);
+    }
+  }
+}

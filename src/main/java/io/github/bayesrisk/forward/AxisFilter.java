@@ -1,0 +1,164 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.linalg.Vectors;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * A filter along one axis of row-major data, with its exact adjoint.
+ *
+ * <p>Away from the ends, the filter is the same sum of shifted copies everywhere, so it runs over
+ * the whole array in a few long loops, whatever the axis. Outputs near the ends are then redone
+ * from a list of terms that has the padding folded in. The adjoint reverses the kernel and
+ * transposes the list.
+ */
+final class AxisFilter {
+  /** Long loops work on this many values at a time, which stay in the first-level cache. */
+  private static final int CHUNK = 1024;
+
+  private record Term(int output, int input, double weight) {}
+
+  private final double[] kernel;
+  private final int centre;
+  private final int length;
+  private final int stride;
+  private final int[] endOutputs;
+  private final int[][] endInputs;
+  private final double[][] endWeights;
+
+  private AxisFilter(double[] kernel, int centre, int length, int stride, List<Term> terms) {
+    this.kernel = kernel;
+    this.centre = centre;
+    this.length = length;
+    this.stride = stride;
+    endOutputs = nearEnds(length, margin(kernel));
+    endInputs = new int[endOutputs.length][];
+    endWeights = new double[endOutputs.length][];
+    List<Map<Integer, Double>> rows = new ArrayList<>();
+    for (int i = 0; i < endOutputs.length; i++) {
+      rows.add(new TreeMap<>());
+    }
+    for (Term term : terms) {
+      int row = Arrays.binarySearch(endOutputs, term.output());
+      if (row >= 0) {
+        rows.get(row).merge(term.input(), term.weight(), Double::sum);
+      }
+    }
+    for (int i = 0; i < endOutputs.length; i++) {
+      endInputs[i] = rows.get(i).keySet().stream().mapToInt(input -> input * stride).toArray();
+      endWeights[i] = rows.get(i).values().stream().mapToDouble(Double::doubleValue).toArray();
+    }
+  }
+
+  /**
+   * Output i is the sum over k of kernel[k] · input[i + k − kernel.length / 2], along an axis of
+   * this length whose neighbours lie {@code stride} apart.
+   */
+  static AxisFilter of(double[] kernel, int length, int stride, Padding padding) {
+    return new AxisFilter(
+        kernel, kernel.length / 2, length, stride, terms(kernel, length, padding));
+  }
+
+  /** The transpose of {@link #of}. */
+  static AxisFilter adjointOf(double[] kernel, int length, int stride, Padding padding) {
+    return new AxisFilter(
+        Vectors.of(kernel.length, k -> kernel[kernel.length - 1 - k]),
+        (kernel.length - 1) / 2,
+        length,
+        stride,
+        terms(kernel, length, padding).stream()
+            .map(
+                term ->
+                    new Term(/* output= */ term.input(), /* input= */ term.output(), term.weight()))
+            .toList());
+  }
+
+  /** Padding reaches no input or output further than this from an end. */
+  private static int margin(double[] kernel) {
+    return kernel.length / 2 + 1;
+  }
+
+  private static int[] nearEnds(int length, int margin) {
+    return IntStream.concat(
+            IntStream.range(0, Math.min(margin, length)),
+            IntStream.range(Math.max(margin, length - margin), length))
+        .toArray();
+  }
+
+  /** Every term whose input or output is within the margin. */
+  private static List<Term> terms(double[] kernel, int length, Padding padding) {
+    List<Term> terms = new ArrayList<>();
+    for (int output : nearEnds(length, 2 * margin(kernel))) {
+      for (int k = 0; k < kernel.length; k++) {
+        int input = padding.source(output + k - kernel.length / 2, length);
+        if (input >= 0) {
+          terms.add(new Term(output, input, kernel[k]));
+        }
+      }
+    }
+    return terms;
+  }
+
+  /** Space for {@link #apply}, for one thread. */
+  static double[][] newScratch() {
+    return new double[3][CHUNK];
+  }
+
+  void apply(double[] input, double[] output, double[][] scratch) {
+    if (endOutputs.length < length) {
+      int end = input.length - (kernel.length - 1 - centre) * stride;
+      for (int from = centre * stride; from < end; from += CHUNK) {
+        sumShiftedCopies(input, from, Math.min(CHUNK, end - from), output, scratch);
+      }
+    }
+    for (int i = 0; i < endOutputs.length; i++) {
+      redoEnd(endOutputs[i] * stride, endInputs[i], endWeights[i], input, output);
+    }
+  }
+
+  /**
+   * The copies give every array of the inner loops the same index, so that the JIT vectorises them.
+   */
+  private void sumShiftedCopies(
+      double[] input, int from, int count, double[] output, double[][] scratch) {
+    double[] sum = scratch[0];
+    double[] a = scratch[1];
+    double[] b = scratch[2];
+    int start = from - centre * stride;
+    System.arraycopy(input, start, a, 0, count);
+    for (int j = 0; j < count; j++) {
+      sum[j] = kernel[0] * a[j];
+    }
+    for (int k = 1; k < kernel.length; k += 2) {
+      boolean pair = k + 1 < kernel.length;
+      System.arraycopy(input, start + k * stride, a, 0, count);
+      System.arraycopy(input, start + (pair ? k + 1 : k) * stride, b, 0, count);
+      addTwo(sum, kernel[k], a, pair ? kernel[k + 1] : 0, b, count);
+    }
+    System.arraycopy(sum, 0, output, from, count);
+  }
+
+  private static void addTwo(
+      double[] sum, double weightA, double[] a, double weightB, double[] b, int count) {
+    for (int j = 0; j < count; j++) {
+      sum[j] += weightA * a[j] + weightB * b[j];
+    }
+  }
+
+  private void redoEnd(
+      int target, int[] sources, double[] weights, double[] input, double[] output) {
+    for (int line = 0; line < input.length; line += length * stride) {
+      for (int at = line; at < line + stride; at++) {
+        double sum = 0;
+        for (int k = 0; k < sources.length; k++) {
+          sum += weights[k] * input[at + sources[k]];
+        }
+        output[at + target] = sum;
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.support.Require;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/**
+ * A Gaussian blur along a signal, or down and across an image with each channel on its own.
+ *
+ * <p>Along an axis, output i is the sum over k of w[k] · x[i + k − size / 2], where w[k] is
+ * proportional to exp(−(k − (size − 1) / 2)² / 2σ²) and sums to 1. An even kernel thus reaches one
+ * further back than forward, as in SciPy's {@code correlate1d}. Time is O(size) for each value.
+ */
+public final class GaussianBlur implements ForwardOperator {
+  private static final int MAX_SIZE = 1001;
+
+  private final Shape shape;
+  private final int size;
+  private final double sigma;
+  private final Padding padding;
+  private final Lazy<List<AxisFilter>> filters = new Lazy<>(() -> alongAxes(AxisFilter::of));
+  private final Lazy<List<AxisFilter>> adjoints =
+      new Lazy<>(() -> alongAxes(AxisFilter::adjointOf));
+
+  private interface FilterFactory {
+    AxisFilter make(double[] kernel, int length, int stride, Padding padding);
+  }
+
+  private GaussianBlur(Shape shape, int size, double sigma, Padding padding) {
+    this.shape = shape;
+    this.size = size;
+    this.sigma = sigma;
+    this.padding = padding;
+  }
+
+  /**
+   * The blur with {@linkplain Padding#MIRROR mirror} padding.
+   *
+   * @param shape (length), (height, width) or (height, width, channels)
+   * @param size the kernel's width, from 1 to 1,001; it may exceed the image's
+   * @param sigma the standard deviation, in pixels
+   */
+  public static GaussianBlur of(Shape shape, int size, double sigma) {
+    if (shape.dimensions().length > 3) {
+      throw Require.invalid(
+          "shape is %s, but a blur takes a signal or an image, with at most 3 axes", shape);
+    } else if (size < 1 || size > MAX_SIZE) {
+      throw Require.invalid("size is %d, but must be from 1 to %d", size, MAX_SIZE);
+    }
+    return new GaussianBlur(shape, size, Require.positive("sigma", sigma), Padding.MIRROR);
+  }
+
+  /** The same blur with another padding. */
+  public GaussianBlur withPadding(Padding newPadding) {
+    return new GaussianBlur(shape, size, sigma, Objects.requireNonNull(newPadding, "padding"));
+  }
+
+  @Override
+  public Shape inputShape() {
+    return shape;
+  }
+
+  @Override
+  public Shape outputShape() {
+    return shape;
+  }
+
+  @Override
+  public Samples apply(Samples signals) {
+    shape.requireFits("the signals", signals.shape());
+    return filter(signals, filters.get());
+  }
+
+  @Override
+  public Samples adjoint(Samples observations) {
+    shape.requireFits("the observations", observations.shape());
+    return filter(observations, adjoints.get());
+  }
+
+  private Samples filter(Samples samples, List<AxisFilter> axes) {
+    return samples.map(
+        shape,
+        () -> {
+          double[][] scratch = AxisFilter.newScratch();
+          if (shape.isFlat()) {
+            return (index, input, output) -> axes.get(0).apply(input, output, scratch);
+          }
+          double[] between = new double[shape.size()];
+          return (index, input, output) -> {
+            axes.get(0).apply(input, between, scratch);
+            axes.get(1).apply(between, output, scratch);
+          };
+        });
+  }
+
+  private List<AxisFilter> alongAxes(FilterFactory factory) {
+    double[] kernel = kernel();
+    AxisFilter across = factory.make(kernel, shape.width(), shape.channels(), padding);
+    return shape.isFlat()
+        ? List.of(across)
+        : List.of(
+            across,
+            factory.make(kernel, shape.height(), shape.width() * shape.channels(), padding));
+  }
+
+  private double[] kernel() {
+    // Measured from the tap nearest the middle, so that a tiny sigma cannot turn every weight to 0.
+    double nearest = size % 2 == 0 ? 0.25 : 0;
+    double[] weights =
+        Vectors.of(
+            size, k -> Math.exp((nearest - Math.pow(k - (size - 1) / 2.0, 2)) / sigma / sigma / 2));
+    double total = Vectors.sum(weights);
+    return Vectors.of(size, k -> weights[k] / total);
+  }
+
+  @Override
+  public String toString() {
+    return "Gaussian blur of "
+        + shape
+        + ", size "
+        + size
+        + ", sigma "
+        + sigma
+        + ", "
+        + padding.name().toLowerCase(Locale.ROOT)
+        + " padding";
+  }
+}

@@ -1,0 +1,92 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.support.Seeds;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/** Noise with a diagonal covariance. White noise has one standard deviation for any size. */
+final class IndependentNoise extends Noise {
+  private final double[] sigmas;
+  private final boolean white;
+
+  IndependentNoise(double[] sigmas, boolean white) {
+    this.sigmas = sigmas;
+    this.white = white;
+    if (Vectors.max(sigmas) > 1e150) {
+      throw Require.invalid(
+          "sigma is %s, but must be at most 1e150 for its square to be a number",
+          Vectors.max(sigmas));
+    }
+  }
+
+  @Override
+  public Samples addTo(Samples samples, long seed) {
+    double[] each = sigmas(samples.shape().size());
+    if (Vectors.max(sigmas) == 0) {
+      return samples;
+    }
+    return samples.map(
+        samples.shape(),
+        () ->
+            (index, clean, noisy) -> {
+              SplittableRandom random = Seeds.stream(seed, index);
+              for (int j = 0; j < clean.length; j++) {
+                noisy[j] = clean[j] + each[j] * random.nextGaussian();
+              }
+            });
+  }
+
+  @Override
+  public boolean isIndependent() {
+    return true;
+  }
+
+  @Override
+  public double[] variances(int size) {
+    double[] each = sigmas(size);
+    return Vectors.of(size, i -> each[i] * each[i]);
+  }
+
+  @Override
+  public DMatrixRMaj covariance(int size) {
+    Memory.requireMatrix(size, size, 1, "use the variances");
+    return CommonOps_DDRM.diag(variances(size));
+  }
+
+  @Override
+  public DMatrixRMaj factor(int size) {
+    double[] each = sigmas(size);
+    int[] noisy = IntStream.range(0, size).filter(i -> each[i] > 0).toArray();
+    Memory.requireMatrix(size, noisy.length, 1, "use the variances");
+    var factor = new DMatrixRMaj(size, noisy.length);
+    for (int column = 0; column < noisy.length; column++) {
+      factor.set(noisy[column], column, each[noisy[column]]);
+    }
+    return factor;
+  }
+
+  private double[] sigmas(int size) {
+    if (white) {
+      return Vectors.of(size, i -> sigmas[0]);
+    }
+    requireSize(sigmas.length, size);
+    return sigmas;
+  }
+
+  @Override
+  public String toString() {
+    if (white) {
+      return sigmas[0] == 0 ? "no noise" : "white noise with sigma " + sigmas[0];
+    }
+    return "independent noise on "
+        + sigmas.length
+        + " values with sigma up to "
+        + Vectors.max(sigmas);
+  }
+}

@@ -1,0 +1,81 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Require;
+import org.ejml.data.DMatrix;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.simple.SimpleMatrix;
+
+/** F given as a matrix, outputs × inputs. */
+public final class MatrixOperator implements ForwardOperator {
+  private final DMatrixRMaj matrix;
+  private final Shape inputShape;
+  private final Shape outputShape;
+
+  private MatrixOperator(DMatrixRMaj matrix, Shape inputShape, Shape outputShape) {
+    this.matrix = matrix;
+    this.inputShape = inputShape;
+    this.outputShape = outputShape;
+  }
+
+  /** The operator of a copy of {@code matrix}, between flat shapes. */
+  public static MatrixOperator of(DMatrixRMaj matrix) {
+    return new MatrixOperator(
+        Require.finite("matrix", matrix.copy()),
+        Shape.of(matrix.numCols),
+        Shape.of(matrix.numRows));
+  }
+
+  /** The operator of a dense copy of any real EJML matrix: sparse, block or fixed-size. */
+  public static MatrixOperator of(DMatrix matrix) {
+    Memory.requireMatrix(matrix.getNumRows(), matrix.getNumCols(), 2, "implement ForwardOperator");
+    return of(new DMatrixRMaj(matrix));
+  }
+
+  /** The operator of a dense copy of {@code matrix}. */
+  public static MatrixOperator of(SimpleMatrix matrix) {
+    return of(Samples.of(matrix).toMatrix());
+  }
+
+  /** The same matrix between other shapes of the same sizes, such as images. */
+  public MatrixOperator withShapes(Shape input, Shape output) {
+    Shape.of(matrix.numCols).requireFits("the input", input);
+    Shape.of(matrix.numRows).requireFits("the output", output);
+    return new MatrixOperator(matrix, input, output);
+  }
+
+  @Override
+  public Shape inputShape() {
+    return inputShape;
+  }
+
+  @Override
+  public Shape outputShape() {
+    return outputShape;
+  }
+
+  @Override
+  public Samples apply(Samples signals) {
+    inputShape.requireFits("the signals", signals.shape());
+    return signals.mapBlocks(outputShape, rows -> Dense.multiplyTransB(rows, matrix));
+  }
+
+  @Override
+  public Samples adjoint(Samples observations) {
+    outputShape.requireFits("the observations", observations.shape());
+    return observations.mapBlocks(inputShape, rows -> Dense.multiply(rows, matrix));
+  }
+
+  @Override
+  public DMatrixRMaj toMatrix() {
+    return matrix.copy();
+  }
+
+  @Override
+  public String toString() {
+    return "matrix operator from " + inputShape + " to " + outputShape;
+  }
+}
