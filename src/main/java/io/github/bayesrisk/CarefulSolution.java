@@ -1,0 +1,18 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.linalg.Eigenpairs;
+import io.github.bayesrisk.support.Memory;
+import java.util.function.Function;
+
+/** The solution from an SVD, which answers for every rank. */
+record CarefulSolution(Eigenpairs components, Function<Eigenpairs, Factors> lift, RiskCurve risks) {
+  Factors factors(int rank) {
+    return lift.apply(components.first(rank));
+  }
+
+  /** Refuses a careful solution whose largest matrices, of this size, would not fit. */
+  static void requireRoom(long rows, long columns) {
+    Memory.requireMatrix(
+        rows, columns, 6, "ask for a lower rank: this one needs the slower, more accurate route");
+  }
+}

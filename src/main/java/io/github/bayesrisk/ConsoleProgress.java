@@ -1,0 +1,31 @@
+package io.github.bayesrisk;
+
+import java.io.PrintStream;
+
+/** A one-line bar that is redrawn in place, and only when it changes. */
+final class ConsoleProgress implements Progress {
+  private static final int WIDTH = 20;
+
+  private final PrintStream out;
+  private String shown = "";
+
+  ConsoleProgress(PrintStream out) {
+    this.out = out;
+  }
+
+  @Override
+  public synchronized void update(String task, long done, long total) {
+    int filled = done >= total ? WIDTH : (int) (WIDTH * Math.max(0, done) / total);
+    String line = "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + task;
+    if (!line.equals(shown)) {
+      out.print("\r" + line + (filled == WIDTH ? System.lineSeparator() : ""));
+      out.flush();
+      shown = line;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "console progress bar";
+  }
+}

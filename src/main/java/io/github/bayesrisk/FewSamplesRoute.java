@@ -1,0 +1,139 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.linalg.Cholesky;
+import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.linalg.Householder;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.support.Memory;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The route for a root with fewer rows, K, than the input has values. With input Pᵀ·ξ + ε and
+ * target Tᵀ·ξ for white ξ, the best estimate is Tᵀ·(P·Pᵀ + s²·I)⁻¹·P·y, and every factorisation is
+ * K × K.
+ */
+final class FewSamplesRoute implements Route {
+  private final Joint joint;
+  private final double noiseVariance;
+
+  /** What each input is multiplied by to make the noise white, unless it already is. */
+  private final double @Nullable [] weights;
+
+  private final Lazy<Whitened> whitened = new Lazy<>(this::whitenInOwnBasis);
+
+  FewSamplesRoute(Joint joint) {
+    this.joint = joint;
+    OptionalDouble white = joint.whiteVariance();
+    double[] variances = joint.noiseVariances();
+    noiseVariance = white.orElse(1);
+    weights =
+        white.isPresent() ? null : Vectors.of(variances.length, j -> 1 / Math.sqrt(variances[j]));
+  }
+
+  static boolean suits(Joint joint) {
+    return !joint.signal().isDense()
+        && joint.signal().rankBound(joint.centred()) < joint.input().size()
+        && (joint.whiteVariance().isPresent()
+            || (joint.noise().isIndependent()
+                && Arrays.stream(joint.noiseVariances()).allMatch(variance -> variance > 0)));
+  }
+
+  @Override
+  public void requireRoom() {
+    double rows = joint.signal().rankBound(joint.centred());
+    double copies = (joint.input().isWhole() ? 0 : 1) + (weights == null ? 0 : 1);
+    double columns =
+        copies * joint.input().size()
+            + (joint.target().isWhole() ? 0 : joint.target().size())
+            + 8 * rows;
+    Memory.require(
+        Double.BYTES * rows * columns,
+        () ->
+            "a problem with " + joint.input().size() + " inputs and moments of rank " + (long) rows,
+        "use Moments.sketch");
+  }
+
+  @Override
+  public Optional<QuickSolution> quick() {
+    DMatrixRMaj input = weighted(joint.inputRoot());
+    int rows = input.numRows;
+    DMatrixRMaj inputGram = Dense.rowGram(input);
+    Matrices.addToDiagonal(inputGram, Vectors.of(rows, i -> noiseVariance));
+    // A row that the operator has cancelled to rounding error must not pass for information.
+    double least = 1e-4 * length(joint.inputMatrixScale()) / Math.sqrt(rows);
+    Cholesky cholesky = Cholesky.of(inputGram, Vectors.of(rows, i -> least));
+    if (!cholesky.isWellConditioned() || cholesky.factor().rank() < rows) {
+      return Optional.empty();
+    }
+    // T = R·Q for orthonormal rows Q. In that basis the estimate's moment is Rᵀ·(I − s²·S⁻¹)·R.
+    DMatrixRMaj target = joint.targetRoot();
+    DMatrixRMaj coordinates = Cholesky.of(Dense.rowGram(target)).factor().toMatrix();
+    if (coordinates.numCols == 0) {
+      return Optional.empty();
+    }
+    DMatrixRMaj solved = cholesky.factor().solve(coordinates);
+    DMatrixRMaj gram = Dense.columnGram(coordinates);
+    double energy = CommonOps_DDRM.trace(gram);
+    CommonOps_DDRM.addEquals(gram, -noiseVariance, Dense.columnGram(solved));
+    double floor = noiseVariance * Matrices.energy(solved);
+    return Optional.of(
+        new QuickSolution(
+            gram,
+            energy,
+            pairs -> {
+              DMatrixRMaj ofInput =
+                  cholesky
+                      .factor()
+                      .timesPseudoinverse(Dense.multiplyTransB(pairs.vectors(), solved));
+              DMatrixRMaj ofTarget = Dense.multiplyTransB(pairs.vectors(), coordinates);
+              CommonOps_DDRM.addEquals(ofTarget, -noiseVariance, ofInput);
+              Matrices.scaleRows(ofTarget, i -> 1 / pairs.value(i));
+              return new Factors(
+                  weighted(Dense.multiply(ofInput, input)), Dense.multiply(ofTarget, target));
+            },
+            values -> new RiskCurve(floor, values)));
+  }
+
+  @Override
+  public CarefulSolution careful() {
+    return whitened.get().careful(joint.rootScale(joint.target()));
+  }
+
+  @Override
+  public Optional<Factors> unconstrained() {
+    return Optional.of(whitened.get().unconstrained(joint.rootScale(joint.target())));
+  }
+
+  /**
+   * Outside the span of P's rows the input is only noise, and inside it white noise is still white.
+   */
+  private Whitened whitenInOwnBasis() {
+    int rows = joint.signal().rankBound(joint.centred());
+    CarefulSolution.requireRoom(
+        2L * rows, Math.max(joint.input().size() / 2, joint.target().size()));
+    Householder basis = Householder.of(weighted(joint.inputRoot()));
+    double scale = length(joint.rootScale(joint.input()));
+    return Whitened.byReflections(
+            basis.factor().toMatrix(),
+            Vectors.of(rows, i -> scale),
+            Noise.white(Math.sqrt(noiseVariance)).factor(rows),
+            joint.targetRoot())
+        .andThen(encoder -> weighted(basis.combine(encoder)));
+  }
+
+  private double length(double[] inputScale) {
+    return Vectors.norm(weighted(Matrices.rowView(inputScale)).data);
+  }
+
+  private DMatrixRMaj weighted(DMatrixRMaj rows) {
+    return weights == null ? rows : Matrices.scaleColumns(rows.copy(), weights);
+  }
+}

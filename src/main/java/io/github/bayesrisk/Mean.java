@@ -1,0 +1,78 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.linalg.Vectors;
+
+/**
+ * The mean of {@code count} samples, as a nearby origin and an offset from it. Differences between
+ * means then keep their digits however far from zero the samples lie.
+ */
+final class Mean {
+  private final double[] origin;
+  private final double[] offset;
+  private long count;
+
+  Mean(double[] origin, double[] offset, long count) {
+    this.origin = origin;
+    this.offset = offset;
+    this.count = count;
+  }
+
+  /** The mean of no samples yet. */
+  static Mean empty(int size) {
+    return new Mean(new double[size], new double[size], 0);
+  }
+
+  long count() {
+    return count;
+  }
+
+  double[] value() {
+    return Vectors.of(origin.length, j -> origin[j] + offset[j]);
+  }
+
+  /** What rounding drops from {@link #value}. */
+  double[] remainder() {
+    return Vectors.of(origin.length, j -> (origin[j] - (origin[j] + offset[j])) + offset[j]);
+  }
+
+  Mean withCount(long newCount) {
+    return new Mean(origin.clone(), offset.clone(), newCount);
+  }
+
+  /**
+   * Takes in a sample by Welford's update, and overwrites it with the row whose outer product it
+   * adds to the scatter matrix. That row is zero for the first sample, and in every constant
+   * column.
+   */
+  void absorb(double[] sample) {
+    if (count++ == 0) {
+      System.arraycopy(sample, 0, origin, 0, origin.length);
+    }
+    double share = 1.0 / count;
+    double weight = Math.sqrt(1 - share);
+    for (int j = 0; j < sample.length; j++) {
+      double deviation = (sample[j] - origin[j]) - offset[j];
+      offset[j] += share * deviation;
+      sample[j] = weight * deviation;
+    }
+  }
+
+  /** The mean of both sets. */
+  Mean merge(Mean other) {
+    double share = (double) other.count / (count + other.count);
+    return new Mean(
+        origin.clone(),
+        Vectors.of(origin.length, j -> offset[j] + share * gap(other, j)),
+        count + other.count);
+  }
+
+  /** The row whose outer product is what merging adds to the two scatter matrices. */
+  double[] scatterBetween(Mean other) {
+    double weight = Math.sqrt((double) count * other.count / (count + other.count));
+    return Vectors.of(origin.length, j -> weight * gap(other, j));
+  }
+
+  private double gap(Mean other, int j) {
+    return (other.origin[j] - origin[j]) + (other.offset[j] - offset[j]);
+  }
+}

@@ -1,0 +1,268 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.Semidefinite;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Require;
+import java.util.Arrays;
+import java.util.Locale;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/**
+ * The mean and covariance of a signal, which is all that an optimal linear map depends on. Moments
+ * divide by N, the number of samples.
+ *
+ * <p>With no more samples than dimensions they are kept as an N × n factor, and no n × n matrix is
+ * formed unless it is asked for.
+ */
+public final class Moments {
+  /**
+   * Everything that moments hold, for storing or sending them without loss. Each vector is one row.
+   *
+   * @param meanRemainder what rounding dropped from the mean
+   * @param omittedVariance what a sketch left out of each coordinate
+   * @param matrix the covariance or, if {@code isRoot}, a matrix G whose Gᵀ·G is the covariance
+   */
+  public record Parts(
+      Shape shape,
+      long count,
+      DMatrixRMaj mean,
+      DMatrixRMaj meanRemainder,
+      DMatrixRMaj omittedVariance,
+      DMatrixRMaj matrix,
+      boolean isRoot) {
+    @Override
+    public String toString() {
+      return "parts of the moments of " + count + " samples of shape " + shape;
+    }
+  }
+
+  private static final int SKETCH_PASSES = 3;
+
+  private final Shape shape;
+  private final Mean mean;
+  private final Spread spread;
+  private final double[] omitted;
+
+  Moments(Shape shape, Mean mean, Spread spread) {
+    this(shape, mean, spread, new double[shape.size()]);
+  }
+
+  Moments(Shape shape, Mean mean, Spread spread, double[] omitted) {
+    this.shape = shape;
+    this.mean = mean;
+    this.spread = spread;
+    this.omitted = omitted;
+  }
+
+  /**
+   * The sample moments, in one pass. A huge mean costs no accuracy, and 8-bit samples are summed
+   * exactly. Time is O(N·n²) and memory O(n²), or both are O(N·n) if N ≤ n.
+   */
+  public static Moments of(Samples samples) {
+    return of(samples, Progress.none());
+  }
+
+  /** As {@link #of(Samples)}, reporting the samples done. */
+  public static Moments of(Samples samples, Progress progress) {
+    Require.atLeast("the number of samples", samples.count(), 1);
+    return SampleMoments.of(samples, progress);
+  }
+
+  /**
+   * A mean and covariance that are already known. The covariance may be singular, and is checked as
+   * by {@link SymmetricFactor}, in O(n³) time.
+   */
+  public static Moments of(double[] mean, DMatrixRMaj covariance) {
+    Semidefinite checked = Semidefinite.check("the covariance", covariance);
+    double[] own = Require.finite("the mean", mean.clone(), covariance.numRows);
+    return new Moments(
+        Shape.of(own.length),
+        new Mean(own, new double[own.length], 0),
+        Spread.ofCovariance(own, checked.matrix(), checked::cholesky));
+  }
+
+  /** A {@linkplain #sketch(Samples, int, int, long, Progress) sketch} from three passes. */
+  public static Moments sketch(Samples samples, int rank, long seed) {
+    return sketch(samples, rank, SKETCH_PASSES, seed, Progress.none());
+  }
+
+  /**
+   * The exact mean and a randomized Nyström approximation of the covariance, for when samples and
+   * dimensions are both too many for {@link #of(Samples)}. Choose {@code rank} a few times the rank
+   * of the map that you want, and look at {@link #keptEnergy}.
+   *
+   * <p>Risks count the variance that the sketch left out as lost, except in {@link
+   * BayesRisk#forward}, which ignores it. Time is O(passes·N·n·rank) and memory O(n·rank).
+   *
+   * @param passes how often the samples are multiplied, after one reading for the mean
+   */
+  public static Moments sketch(
+      Samples samples, int rank, int passes, long seed, Progress progress) {
+    Require.atLeast("the number of samples", samples.count(), 1);
+    if (rank < 1 || rank > samples.shape().size()) {
+      throw Require.invalid(
+          "rank is %d, but must be from 1 to %d, the size of a sample",
+          rank, samples.shape().size());
+    }
+    return new MomentSketch(samples, Require.atLeast("passes", passes, 1), progress)
+        .compute(rank, seed);
+  }
+
+  /** The moments that {@link #toParts} took apart. */
+  public static Moments fromParts(Parts parts) {
+    int size = parts.shape().size();
+    double[] value = Require.finite("the mean", parts.mean().copy().data, size);
+    double[] omitted =
+        Require.finite("the omitted variance", parts.omittedVariance().copy().data, size);
+    Arrays.stream(omitted)
+        .forEach(variance -> Require.nonNegative("an omitted variance", variance));
+    Require.nonNegative("count", (double) parts.count());
+    Shape.of(size).requireFits("the covariance's rows", Shape.of(parts.matrix().numCols));
+    Spread spread;
+    if (parts.isRoot()) {
+      spread =
+          Spread.ofRoot(
+              Matrices.stack(Require.finite("the root", parts.matrix()), Matrices.rowView(value)));
+    } else {
+      spread =
+          Spread.ofCovariance(
+              value,
+              parts.matrix().copy(),
+              Semidefinite.check("the covariance", parts.matrix())::cholesky);
+    }
+    var mean =
+        new Mean(
+            value,
+            Require.finite("the mean's remainder", parts.meanRemainder().copy().data, size),
+            parts.count());
+    return new Moments(parts.shape(), mean, spread, omitted);
+  }
+
+  /** A copy of everything that these moments hold. */
+  public Parts toParts() {
+    DMatrixRMaj matrix =
+        spread.isDense()
+            ? covariance()
+            : Matrices.rows(spread.root(true), 0, spread.rankBound(true));
+    return new Parts(
+        shape,
+        count(),
+        Matrices.rowView(mean()),
+        Matrices.rowView(mean.remainder()),
+        Matrices.rowView(omitted.clone()),
+        matrix,
+        !spread.isDense());
+  }
+
+  /** The same moments for samples of another shape of the same size. */
+  public Moments withShape(Shape newShape) {
+    Shape.of(shape.size()).requireFits("the new samples", newShape);
+    return new Moments(newShape, mean, spread, omitted);
+  }
+
+  /** The same moments counted as this many samples, which is their weight in {@link #merge}. */
+  public Moments withCount(long count) {
+    Require.positive("count", (double) count);
+    return new Moments(shape, mean.withCount(count), spread, omitted);
+  }
+
+  /** The moments of both sets of samples together. */
+  public Moments merge(Moments other) {
+    shape.requireFits("the other moments", other.shape);
+    if (count() == 0 || other.count() == 0) {
+      throw Require.invalid(
+          "moments given as a mean and covariance have no count to weigh them by: use withCount");
+    }
+    Mean merged = mean.merge(other.mean);
+    double total = (double) merged.count();
+    double own = count() / total;
+    double theirs = other.count() / total;
+    DMatrixRMaj between =
+        Matrices.scaleRows(
+            Matrices.rowView(mean.scatterBetween(other.mean)), i -> 1 / Math.sqrt(total));
+    int rows = spread.rankBound(true) + other.spread.rankBound(true) + 2;
+    Spread both;
+    if (rows <= shape.size()) {
+      Memory.requireMatrix(rows, shape.size(), 1, "use Moments.sketch on all the samples");
+      int first = spread.rankBound(true);
+      both =
+          Spread.ofRoot(
+              Matrices.scaleRows(
+                  Matrices.stack(
+                      spread.root(true),
+                      other.spread.root(true),
+                      between,
+                      Matrices.rowView(merged.value())),
+                  i -> i < first ? Math.sqrt(own) : i < rows - 2 ? Math.sqrt(theirs) : 1));
+    } else {
+      Memory.requireMatrix(shape.size(), shape.size(), 2, "use Moments.sketch on all the samples");
+      DMatrixRMaj covariance = Dense.columnGram(between);
+      CommonOps_DDRM.addEquals(covariance, own, spread.matrix(true));
+      CommonOps_DDRM.addEquals(covariance, theirs, other.spread.matrix(true));
+      both = Spread.ofCovariance(merged.value(), covariance);
+    }
+    return new Moments(
+        shape.isFlat() ? other.shape : shape,
+        merged,
+        both,
+        Vectors.of(omitted.length, j -> own * omitted[j] + theirs * other.omitted[j]));
+  }
+
+  /** The number of samples, or 0 if the moments were given without one. */
+  public long count() {
+    return mean.count();
+  }
+
+  /** The shape of a sample. */
+  public Shape shape() {
+    return shape;
+  }
+
+  /** E[x]. */
+  public double[] mean() {
+    return spread.mean().clone();
+  }
+
+  /** E[(x − μ)(x − μ)ᵀ], as an n × n matrix. */
+  public DMatrixRMaj covariance() {
+    return spread.isDense() ? spread.matrix(true).copy() : spread.matrix(true);
+  }
+
+  /** Γx = E[x·xᵀ], as an n × n matrix. */
+  public DMatrixRMaj secondMoment() {
+    return spread.matrix(false);
+  }
+
+  /** The share of the samples' total variance that the covariance holds: 1, except for a sketch. */
+  public double keptEnergy() {
+    double lost = Vectors.sum(omitted);
+    return lost == 0 ? 1 : spread.energy(true) / (spread.energy(true) + lost);
+  }
+
+  Spread spread() {
+    return spread;
+  }
+
+  /** The variance of each coordinate that the covariance leaves out. */
+  double[] omitted() {
+    return omitted;
+  }
+
+  @Override
+  public String toString() {
+    return "moments of "
+        + (count() == 0 ? "a signal" : count() + " samples")
+        + " of shape "
+        + shape
+        + (keptEnergy() < 1
+            ? String.format(
+                Locale.ROOT, ", sketched with %.2f%% of their variance", 100 * keptEnergy())
+            : "");
+  }
+}

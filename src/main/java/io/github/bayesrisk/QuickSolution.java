@@ -1,0 +1,60 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.linalg.Eigenpairs;
+import io.github.bayesrisk.linalg.SymmetricEigen;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
+import java.util.Optional;
+import java.util.function.Function;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * The solution from the eigenpairs of a Gram matrix. Forming that matrix squares the singular
+ * values, so this declines every question whose answer lies near the rounding error of the largest.
+ */
+final class QuickSolution {
+  /**
+   * An eigenvalue or a risk that is at least this share of the whole has about nine correct digits.
+   */
+  static final double RESOLUTION = 1e-7;
+
+  private final int order;
+  private final double energy;
+  private final SymmetricEigen eigen;
+  private final Function<Eigenpairs, Factors> lift;
+  private final Lazy<RiskCurve> risks;
+
+  /** Takes the target's total energy, and what turns eigenpairs into a map and into risks. */
+  QuickSolution(
+      DMatrixRMaj gram,
+      double energy,
+      Function<Eigenpairs, Factors> lift,
+      Function<double[], RiskCurve> curve) {
+    this.energy = energy;
+    this.lift = lift;
+    order = gram.numRows;
+    eigen = new SymmetricEigen(gram);
+    risks =
+        new Lazy<>(
+            () -> {
+              double[] values = eigen.values();
+              return curve.apply(Vectors.of(values.length, i -> Math.max(0, values[i])));
+            });
+  }
+
+  Optional<Factors> factors(int rank) {
+    return rank > order
+        ? Optional.empty()
+        : Optional.of(eigen.leading(rank))
+            .filter(pairs -> pairs.value(rank - 1) > smallestTrusted())
+            .map(lift);
+  }
+
+  double risk(int rank) {
+    return risks.get().at(rank);
+  }
+
+  double smallestTrusted() {
+    return RESOLUTION * energy;
+  }
+}

@@ -1,0 +1,266 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.linalg.GramSum;
+import io.github.bayesrisk.linalg.IntegerGramSum;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Parallel;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/**
+ * The one pass that turns samples into moments, by whichever route suits their number and encoding.
+ */
+final class SampleMoments {
+  /** One thread's share of the scatter matrix. */
+  private interface Lane extends AutoCloseable {
+    void add(Samples batch, int index);
+
+    void flush();
+
+    @Override
+    void close();
+  }
+
+  /** Progress is reported, and interrupts are noticed, about once in this many values. */
+  private static final int VALUES_PER_REPORT = 1 << 18;
+
+  private static final String WAY_OUT = "use Moments.sketch";
+
+  private final Thread caller = Thread.currentThread();
+  private final Samples samples;
+  private final int size;
+  private final Progress progress;
+  private long done;
+
+  private SampleMoments(Samples samples, Progress progress) {
+    this.samples = samples;
+    this.progress = progress;
+    size = samples.shape().size();
+  }
+
+  static Moments of(Samples samples, Progress progress) {
+    var pass = new SampleMoments(samples, progress);
+    if (samples.count() <= pass.size) {
+      return pass.asRoot();
+    }
+    Memory.requireMatrix(pass.size, pass.size, 2, WAY_OUT);
+    return samples.encoding().bytes() == Byte.BYTES ? pass.fromBytes() : pass.fromDoubles();
+  }
+
+  /**
+   * Welford's rows are themselves a root of the scatter matrix, and N samples give N − 1 of them.
+   */
+  private Moments asRoot() {
+    int count = samples.count();
+    // The second copy is the root's image under the operator, which any use of it will need.
+    Memory.requireMatrix(count, size, 2, WAY_OUT);
+    var root = new DMatrixRMaj(count, size);
+    Mean mean = Mean.empty(size);
+    double[] row = new double[size];
+    double weight = 1 / Math.sqrt(count);
+    samples.forEachBatch(
+        (first, batch) ->
+            visit(
+                0,
+                batch.count(),
+                index -> {
+                  batch.copyTo(index, index + 1, row, 0);
+                  mean.absorb(row);
+                  for (int j = 0; j < size; j++) {
+                    row[j] *= weight;
+                  }
+                  System.arraycopy(row, 0, root.data, Math.max(0, first + index - 1) * size, size);
+                }));
+    System.arraycopy(mean.value(), 0, root.data, (count - 1) * size, size);
+    return new Moments(samples.shape(), mean, Spread.ofRoot(root));
+  }
+
+  private Moments fromDoubles() {
+    var scatter = new DMatrixRMaj(size, size);
+    List<Mean> means =
+        run(
+            DoubleLane::new,
+            lane -> {
+              lane.sum.addTo(scatter);
+              return lane.mean;
+            });
+    Mean mean = means.get(0);
+    for (Mean next : means.subList(1, means.size())) {
+      if (mean.count() == 0) {
+        mean = next;
+      } else if (next.count() > 0) {
+        Matrices.addOuterProduct(scatter, 1, mean.scatterBetween(next));
+        mean = mean.merge(next);
+      }
+    }
+    CommonOps_DDRM.divide(scatter, samples.count());
+    return dense(mean, scatter);
+  }
+
+  private Moments fromBytes() {
+    var scatter = new DMatrixRMaj(size, size);
+    double[] sums = new double[size];
+    for (double[] laneSums : run(ByteLane::new, lane -> lane.finish(scatter))) {
+      Vectors.addScaled(sums, 1, laneSums);
+    }
+    // Moving the origin to the integers nearest the mean is exact, and leaves nothing to cancel.
+    double count = samples.count();
+    double[] shift = Vectors.of(size, j -> Math.rint(sums[j] / count));
+    double[] rest = Vectors.of(size, j -> sums[j] - count * shift[j]);
+    double unit = samples.encoding().divisor();
+    double weight = 1 / (count * unit * unit);
+    for (int i = 0; i < size; i++) {
+      double offset = rest[i] / count;
+      for (int j = 0, at = i * size; j <= i; j++) {
+        double exact = scatter.data[at + j] - shift[i] * sums[j] - rest[i] * shift[j];
+        scatter.data[at + j] = (exact - offset * rest[j]) * weight;
+      }
+    }
+    return dense(
+        new Mean(
+            Vectors.of(size, j -> (sums[j] + 128 * count) / (count * unit)),
+            new double[size],
+            samples.count()),
+        scatter);
+  }
+
+  private Moments dense(Mean mean, DMatrixRMaj lowerCovariance) {
+    Matrices.mirrorLower(lowerCovariance);
+    return new Moments(samples.shape(), mean, Spread.ofCovariance(mean.value(), lowerCovariance));
+  }
+
+  /** Gives each lane a fixed part of every batch, so that the rounding is the same on every run. */
+  private <L extends Lane, R> List<R> run(Supplier<L> newLane, Function<L, R> finish) {
+    int count = GramSum.lanes(samples.count(), size);
+    List<L> lanes = new ArrayList<>();
+    try {
+      while (lanes.size() < count) {
+        lanes.add(newLane.get());
+      }
+      samples.forEachBatch(
+          (first, batch) ->
+              Parallel.forEach(
+                  count,
+                  part -> {
+                    L lane = lanes.get(part);
+                    visit(
+                        Parallel.boundary(batch.count(), count, part),
+                        Parallel.boundary(batch.count(), count, part + 1),
+                        index -> lane.add(batch, index));
+                  }));
+      Parallel.forEach(count, part -> lanes.get(part).flush());
+      List<R> results = new ArrayList<>();
+      lanes.forEach(lane -> results.add(finish.apply(lane)));
+      return results;
+    } finally {
+      lanes.forEach(Lane::close);
+    }
+  }
+
+  private void visit(int from, int to, IntConsumer action) {
+    int step = Math.max(1, VALUES_PER_REPORT / size);
+    for (int start = from; start < to; ) {
+      Parallel.stopIfInterrupted(caller);
+      int end = start + Math.min(step, to - start);
+      for (int index = start; index < end; index++) {
+        action.accept(index);
+      }
+      report(end - start);
+      start = end;
+    }
+  }
+
+  private synchronized void report(int more) {
+    done += more;
+    progress.update("moments", done, samples.count());
+  }
+
+  private final class DoubleLane implements Lane {
+    private final Mean mean = Mean.empty(size);
+    private final double[] row = new double[size];
+    private final GramSum sum = GramSum.open(samples.count(), size);
+
+    @Override
+    public void add(Samples batch, int index) {
+      batch.copyTo(index, index + 1, row, 0);
+      mean.absorb(row);
+      sum.add(row);
+    }
+
+    @Override
+    public void flush() {
+      sum.flush();
+    }
+
+    @Override
+    public void close() {
+      sum.close();
+    }
+  }
+
+  /** Sums bytes less 128, which keeps the products small enough to be exact in single precision. */
+  private final class ByteLane implements Lane {
+    private static final float[] CENTRED = new float[256];
+
+    /** This many values of at most 128 sum exactly in a float. */
+    private static final int EXACT_ROWS = 1 << 16;
+
+    static {
+      for (int value = 0; value < CENTRED.length; value++) {
+        CENTRED[value] = value - 128f;
+      }
+    }
+
+    private final byte[] bytes = new byte[size];
+    private final float[] row = new float[size];
+    private final float[] recentSums = new float[size];
+    private final double[] sums = new double[size];
+    private final IntegerGramSum sum = IntegerGramSum.open(samples.count(), size);
+    private int rows;
+
+    @Override
+    public void add(Samples batch, int index) {
+      batch.copyTo(index, index + 1, bytes, 0);
+      for (int j = 0; j < row.length; j++) {
+        row[j] = CENTRED[bytes[j] & 0xFF];
+      }
+      for (int j = 0; j < row.length; j++) {
+        recentSums[j] += row[j];
+      }
+      sum.add(row);
+      if (++rows % EXACT_ROWS == 0) {
+        bankSums();
+      }
+    }
+
+    @Override
+    public void flush() {
+      sum.flush();
+      bankSums();
+    }
+
+    double[] finish(DMatrixRMaj scatter) {
+      sum.addTo(scatter);
+      return sums;
+    }
+
+    private void bankSums() {
+      Arrays.setAll(sums, j -> sums[j] + recentSums[j]);
+      Arrays.fill(recentSums, 0);
+    }
+
+    @Override
+    public void close() {
+      sum.close();
+    }
+  }
+}

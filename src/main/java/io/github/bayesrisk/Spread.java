@@ -1,0 +1,145 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.linalg.Cholesky;
+import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Require;
+import java.util.function.Supplier;
+import org.ejml.data.DMatrixRMaj;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mean μ and a covariance Σ, held as a matrix or as a root G with Σ = Gᵀ·G. Wherever a method
+ * takes {@code centred}, it gives Σ or else the second moment Σ + μ·μᵀ, whose root is G with μ as
+ * one more row.
+ */
+final class Spread {
+  /** The rows of G, then μ. */
+  private record Root(DMatrixRMaj rows, double errorGrowth) {}
+
+  private final double[] mean;
+  private final double[] variances;
+  private final @Nullable DMatrixRMaj covariance;
+  private final Lazy<Root> root;
+
+  private Spread(
+      double[] mean, double[] variances, @Nullable DMatrixRMaj covariance, Supplier<Root> root) {
+    this.mean = mean;
+    this.variances = variances;
+    this.covariance = covariance;
+    this.root = new Lazy<>(root);
+    double largest = 0;
+    double energy = 0;
+    for (int j = 0; j < mean.length; j++) {
+      largest = Math.max(largest, Math.abs(mean[j]));
+      energy += variances[j] + mean[j] * mean[j];
+    }
+    if (!(energy < 1e290) || (largest > 0 && energy < 1e-290)) {
+      throw Require.invalid(
+          "the values are too %s to be squared in double precision: rescale them to between 1e-140"
+              + " and 1e140",
+          energy < 1 ? "small" : "large");
+    }
+  }
+
+  static Spread ofCovariance(double[] mean, DMatrixRMaj covariance) {
+    return ofCovariance(mean, covariance, () -> Cholesky.of(covariance));
+  }
+
+  static Spread ofCovariance(
+      double[] mean, DMatrixRMaj covariance, Supplier<Cholesky> factorisation) {
+    return new Spread(
+        mean,
+        Matrices.diagonal(covariance),
+        covariance,
+        () -> {
+          Cholesky cholesky = factorisation.get();
+          return new Root(
+              Matrices.stack(cholesky.factor().transpose(), Matrices.rowView(mean)),
+              cholesky.errorGrowth());
+        });
+  }
+
+  /** From the rows of G followed by μ. */
+  static Spread ofRoot(DMatrixRMaj rows) {
+    int last = rows.numRows - 1;
+    return new Spread(
+        Matrices.rows(rows, last, last + 1).data,
+        Matrices.columnEnergies(Matrices.topView(rows, last)),
+        null,
+        () -> new Root(rows, 1));
+  }
+
+  /** Drops the mean's row, without a copy, from a root or from its image under an operator. */
+  static DMatrixRMaj view(DMatrixRMaj rowsWithMean, boolean centred) {
+    return centred ? Matrices.topView(rowsWithMean, rowsWithMean.numRows - 1) : rowsWithMean;
+  }
+
+  int size() {
+    return mean.length;
+  }
+
+  /** Shared, as is every array and matrix that this class returns. */
+  double[] mean() {
+    return mean;
+  }
+
+  double[] variances() {
+    return variances;
+  }
+
+  /** Whether the matrix is at hand, and the root would have to be computed. */
+  boolean isDense() {
+    return covariance != null;
+  }
+
+  DMatrixRMaj matrix(boolean centred) {
+    if (centred && covariance != null) {
+      return covariance;
+    }
+    Memory.requireMatrix(
+        size(), size(), 1, "pass the moments to BayesRisk, which needs no such matrix");
+    if (covariance == null) {
+      return Dense.columnGram(root(centred));
+    }
+    DMatrixRMaj moment = covariance.copy();
+    Matrices.addOuterProduct(moment, 1, mean);
+    return moment;
+  }
+
+  DMatrixRMaj root(boolean centred) {
+    return view(root.get().rows(), centred);
+  }
+
+  /** At least the number of rows of the root, without computing it. */
+  int rankBound(boolean centred) {
+    return isDense() ? size() : root(centred).numRows;
+  }
+
+  double energy(boolean centred) {
+    return Vectors.sum(variances) + (centred ? 0 : Vectors.dot(mean, 0, mean, 0, mean.length));
+  }
+
+  /** The size of each coordinate, against which the matrix is known to a few roundings. */
+  double[] matrixScale(boolean centred) {
+    // Centring removes the mean, but not the rounding that the mean caused in the samples.
+    return scale(1, centred ? 1e-10 : 1);
+  }
+
+  /** The size of each coordinate, against which the root is known to a few roundings. */
+  double[] rootScale(boolean centred) {
+    return scale(root.get().errorGrowth(), centred ? 1.0 / 32 : 1);
+  }
+
+  private double[] scale(double deviationWeight, double meanWeight) {
+    return Vectors.of(
+        size(),
+        j ->
+            Math.sqrt(
+                deviationWeight * deviationWeight * Math.max(0, variances[j])
+                    + meanWeight * meanWeight * mean[j] * mean[j]));
+  }
+}

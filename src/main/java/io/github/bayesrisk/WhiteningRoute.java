@@ -1,0 +1,105 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.linalg.Cholesky;
+import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.support.Memory;
+import java.util.Optional;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/**
+ * The route for any problem: whiten the input, by Cholesky if that is accurate and by QR if not.
+ */
+final class WhiteningRoute implements Route {
+  private final Joint joint;
+  private final Lazy<Whitened> whitened =
+      new Lazy<>(() -> byCholesky().orElseGet(this::byReflections));
+
+  WhiteningRoute(Joint joint) {
+    this.joint = joint;
+  }
+
+  @Override
+  public void requireRoom() {
+    long inputs = joint.input().size();
+    long signal = joint.signal().rankBound(joint.centred());
+    String wayOut = "use Moments.sketch, with noise that is white or has no sigma of 0";
+    Memory.requireMatrix(inputs, inputs, 1, wayOut);
+    Memory.require(
+        Double.BYTES
+            * (3.0 * inputs * (inputs + joint.target().size())
+                + (double) signal * (inputs + joint.signal().size())),
+        () -> "a problem with " + inputs + " inputs and " + joint.target().size() + " targets",
+        wayOut);
+  }
+
+  @Override
+  public Optional<QuickSolution> quick() {
+    return whitened.get().quick();
+  }
+
+  @Override
+  public CarefulSolution careful() {
+    CarefulSolution.requireRoom(joint.input().size(), joint.target().size());
+    return whitened.get().careful(joint.rootScale(joint.target()));
+  }
+
+  @Override
+  public Optional<Factors> unconstrained() {
+    return Optional.of(whitened.get().unconstrained(joint.rootScale(joint.target())));
+  }
+
+  private Optional<Whitened> byCholesky() {
+    DMatrixRMaj inputMoment;
+    DMatrixRMaj crossMoment;
+    if (joint.signal().isDense()) {
+      DMatrixRMaj withSignal =
+          Matrices.transpose(joint.input().apply(joint.signal().matrix(joint.centred())));
+      inputMoment = joint.input().isWhole() ? withSignal.copy() : joint.input().apply(withSignal);
+      crossMoment = joint.target().apply(withSignal);
+    } else {
+      inputMoment = Dense.columnGram(joint.inputRoot());
+      crossMoment = Dense.multiplyTransA(joint.inputRoot(), joint.targetRoot());
+    }
+    addNoise(inputMoment);
+    Cholesky cholesky = Cholesky.of(inputMoment, joint.inputMatrixScale());
+    if (!cholesky.isWellConditioned()) {
+      return Optional.empty();
+    }
+    DMatrixRMaj explained = cholesky.factor().solve(crossMoment);
+    double floor = 0;
+    if (!joint.isDetermined()) {
+      double energy =
+          joint.target().isWhole()
+              ? joint.signal().energy(joint.centred())
+              : Matrices.energy(joint.targetRoot());
+      floor = energy - Matrices.energy(explained);
+      if (floor < QuickSolution.RESOLUTION * energy) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new Whitened(explained, cholesky.factor()::timesPseudoinverse, floor));
+  }
+
+  private void addNoise(DMatrixRMaj moment) {
+    if (joint.noise().isIndependent()) {
+      Matrices.addToDiagonal(moment, joint.noiseVariances());
+    } else {
+      CommonOps_DDRM.addEquals(moment, joint.noise().covariance(moment.numRows));
+    }
+  }
+
+  private Whitened byReflections() {
+    int inputs = joint.input().size();
+    CarefulSolution.requireRoom(
+        (long) joint.signal().rankBound(joint.centred()) + inputs,
+        Math.max(inputs, joint.target().size()));
+    return Whitened.byReflections(
+        joint.inputRoot(),
+        joint.rootScale(joint.input()),
+        joint.noise().factor(inputs),
+        joint.targetRoot());
+  }
+}
