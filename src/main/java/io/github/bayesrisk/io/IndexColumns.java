@@ -1,0 +1,72 @@
+package io.github.bayesrisk.io;
+
+import io.github.bayesrisk.support.Require;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Watches a table's columns for row numbers and dates, which look like data but would spoil a fit.
+ */
+final class IndexColumns {
+  private static final Pattern INDEX_NAME =
+      Pattern.compile(
+          "(?i)(.*[ _])?(date|datetime|timestamp|id)|year|index|idx|row|no\\.|nr\\.?|#");
+
+  /** A first column is suspect after this many steps of 1; any other needs twice as many. */
+  private static final int STEPS = 2;
+
+  private final List<String> names;
+  private final boolean[] countsUp;
+  private final boolean[] dates;
+  private final double[] previous;
+  private long rows;
+
+  IndexColumns(List<String> names) {
+    this.names = names;
+    countsUp = new boolean[names.size()];
+    dates = new boolean[names.size()];
+    previous = new double[names.size()];
+    Arrays.fill(countsUp, true);
+    Arrays.fill(dates, true);
+  }
+
+  void see(int column, double value, boolean writtenWhole) {
+    if (countsUp[column] || dates[column]) {
+      countsUp[column] &= writtenWhole && (rows == 0 || value == previous[column] + 1);
+      dates[column] &= writtenWhole && isCompactDate((long) value);
+      previous[column] = value;
+    }
+  }
+
+  void endRow() {
+    rows++;
+  }
+
+  void requireNone() {
+    for (int column = 0; names.size() > 1 && column < names.size(); column++) {
+      String name = names.get(column);
+      if (dates[column]
+          || (countsUp[column] && rows > (column == 0 ? STEPS : 2 * STEPS))
+          || INDEX_NAME.matcher(name).matches()) {
+        throw Require.invalid(
+            "column '%s' is ambiguous: it looks like row numbers or dates, not data; leave it out"
+                + " with SampleFiles.read(path, TableFormat.auto().withoutColumns(\"%s\")), or keep"
+                + " it with withAllColumns()",
+            name, name);
+      }
+    }
+  }
+
+  /** Such as 20240131. */
+  private static boolean isCompactDate(long value) {
+    long month = value / 100 % 100;
+    long day = value % 100;
+    return value >= 18000101
+        && value <= 21001231
+        && month >= 1
+        && month <= 12
+        && day >= 1
+        && day <= 31;
+  }
+}

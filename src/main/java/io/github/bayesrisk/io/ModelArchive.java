@@ -1,0 +1,170 @@
+package io.github.bayesrisk.io;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.support.AtomicFile;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Names;
+import io.github.bayesrisk.support.Require;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * The container of every saved model: an {@code .npz} archive that states its version and its kind.
+ */
+final class ModelArchive {
+  private static final int VERSION = 1;
+  private static final String VERSION_KEY = "format_version";
+  private static final String KIND_KEY = "kind";
+  private static final int MAX_TEXT_BYTES = 1 << 22;
+
+  /** NumPy's unicode strings. */
+  private static final Charset UTF_32 = Charset.forName("UTF-32LE");
+
+  private final Path path;
+  private final NpzArchive archive;
+
+  ModelArchive(Path path) throws IOException {
+    this.path = path;
+    archive = new NpzArchive(path);
+    if (!archive.names().contains(VERSION_KEY)) {
+      throw new IOException(
+          "it is not a bayesrisk model, or is damaged: it has no "
+              + VERSION_KEY
+              + " among its arrays, "
+              + Names.list(archive.names()));
+    }
+    long version = integer(VERSION_KEY);
+    if (version != VERSION) {
+      throw new IOException(
+          "its format version is "
+              + version
+              + ", but this release reads version "
+              + VERSION
+              + (version > VERSION ? ": upgrade bayesrisk" : ""));
+    }
+  }
+
+  String kind() throws IOException {
+    return text(KIND_KEY);
+  }
+
+  boolean has(String name) {
+    return archive.names().contains(name);
+  }
+
+  String text(String name) throws IOException {
+    try (var in = new DataInputStream(archive.source(name).open())) {
+      ArrayHeader header = NpyFormat.parse(in);
+      byte[] bytes = in.readNBytes(MAX_TEXT_BYTES);
+      if (!header.code().equals("U" + bytes.length / Integer.BYTES)
+          || !header.dimensions().isEmpty()
+          || in.read() >= 0) {
+        throw new IOException("its array '" + name + "' is not one string");
+      }
+      return new String(bytes, UTF_32).replace("\0", "");
+    }
+  }
+
+  long integer(String name) throws IOException {
+    double[] values = matrix(name).data;
+    if (values.length != 1 || values[0] != Math.rint(values[0])) {
+      throw new IOException("its array '" + name + "' is not one whole number");
+    }
+    return (long) values[0];
+  }
+
+  Shape shape(String name) throws IOException {
+    return Shape.of(Arrays.stream(matrix(name).data).mapToInt(length -> (int) length).toArray());
+  }
+
+  /** An array of up to two axes; a vector is one row. */
+  DMatrixRMaj matrix(String name) throws IOException {
+    ByteSource source = archive.source(name);
+    ArrayHeader header = ArrayFile.header(source, NpyFormat::parse);
+    List<Integer> axes = new ArrayList<>(header.dimensions());
+    while (axes.size() < 2) {
+      axes.add(0, 1);
+    }
+    if (axes.size() > 2) {
+      throw new IOException(
+          "its array '" + name + "' has " + axes.size() + " axes, but must have at most 2");
+    } else if (axes.contains(0)) {
+      // A map of rank 0. No data bounds the other axis, for which a bias will be made.
+      Memory.requireMatrix(1, Collections.max(axes), 1, "check that the file is not damaged");
+      return new DMatrixRMaj(axes.get(0), axes.get(1));
+    }
+    return new ArrayFile(
+            path,
+            source,
+            new ArrayHeader(
+                header.code(), header.order(), header.fortranOrder(), axes, header.length()))
+        .load()
+        .unscaled()
+        .toMatrix();
+  }
+
+  /** Collects a model's arrays, and writes them. */
+  static final class Builder {
+    private final Map<String, AtomicFile.Content> arrays = new LinkedHashMap<>();
+
+    Builder(String kind) {
+      integer(VERSION_KEY, VERSION).text(KIND_KEY, kind);
+    }
+
+    Builder text(String name, String text) {
+      byte[] bytes = (text.isEmpty() ? "\0" : text).getBytes(UTF_32);
+      if (bytes.length > MAX_TEXT_BYTES) {
+        throw Require.invalid(
+            "the %s has %d characters, but the limit is %d",
+            name, text.length(), MAX_TEXT_BYTES / Integer.BYTES);
+      }
+      arrays.put(
+          name,
+          out -> {
+            NpyFormat.writeHeader("U" + bytes.length / Integer.BYTES, new int[0], out);
+            out.write(bytes);
+          });
+      return this;
+    }
+
+    Builder integer(String name, long value) {
+      return numbers(name, NumberType.INT64, new double[] {(double) value});
+    }
+
+    Builder shape(String name, Shape shape) {
+      double[] lengths = Arrays.stream(shape.dimensions()).asDoubleStream().toArray();
+      return numbers(name, NumberType.INT64, lengths, lengths.length);
+    }
+
+    Builder vector(String name, double[] values) {
+      return numbers(name, NumberType.FLOAT64, values, values.length);
+    }
+
+    Builder matrix(String name, DMatrixRMaj matrix) {
+      return numbers(name, NumberType.FLOAT64, matrix.data, matrix.numRows, matrix.numCols);
+    }
+
+    private Builder numbers(String name, NumberType type, double[] values, int... dimensions) {
+      arrays.put(
+          name,
+          out -> {
+            NpyFormat.writeHeader(type.code(), dimensions, out);
+            NpyWriter.writeValues(values, type, out);
+          });
+      return this;
+    }
+
+    void write(Path path) {
+      NpzArchive.write(path, arrays, false);
+    }
+  }
+}

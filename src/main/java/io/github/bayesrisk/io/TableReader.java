@@ -1,0 +1,168 @@
+package io.github.bayesrisk.io;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Names;
+import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.support.Require;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+
+/** Reads the chosen columns of a table into samples, one to a row. */
+final class TableReader {
+  private static final int BLOCK_VALUES = 1 << 16;
+
+  /** What pandas calls an index that was once written to a file and read back. */
+  private static final Pattern OLD_INDEX = Pattern.compile("Unnamed: 0(\\.\\d+)?");
+
+  private final TableLayout layout;
+  private final int[] columns;
+  private final int[] margins;
+  private final List<String> labels;
+  private final TableNumbers numbers;
+  private final IndexColumns suspects;
+  private final List<Samples> blocks = new ArrayList<>();
+  private DMatrixRMaj block;
+  private int filled;
+
+  private TableReader(TableLayout layout, TableFormat format) {
+    this.layout = layout;
+    margins =
+        IntStream.range(0, layout.width())
+            .filter(column -> layout.blank().get(column) && layout.name(column).isEmpty())
+            .toArray();
+    columns = choose(format);
+    labels = Arrays.stream(columns).mapToObj(layout::label).toList();
+    numbers = new TableNumbers(format.decimalMark, layout.separator());
+    suspects = new IndexColumns(labels);
+    block = new DMatrixRMaj(0, columns.length);
+  }
+
+  static Samples read(ByteSource source, TableFormat format) throws IOException {
+    TableLayout layout = TableLayout.of(TablePreview.of(source, format), format);
+    var reader = new TableReader(layout, format);
+    TableRows.forEach(
+        source,
+        layout.separator(),
+        layout.firstLine(),
+        row -> {
+          if (row.comment() == null) {
+            reader.add(row);
+          }
+          return true;
+        });
+    reader.numbers.requireOneDecimalMark();
+    if (format.included == null && !List.of().equals(format.excluded)) {
+      reader.suspects.requireNone();
+    }
+    reader.endBlock();
+    Samples samples = Samples.concat(reader.blocks);
+    return layout.names().isEmpty() ? samples : samples.withColumnNames(reader.labels);
+  }
+
+  private int[] choose(TableFormat format) {
+    int[] candidates =
+        IntStream.range(0, layout.width())
+            .filter(column -> Arrays.binarySearch(margins, column) < 0 && !isUnnamedIndex(column))
+            .toArray();
+    List<String> available = Arrays.stream(candidates).mapToObj(layout::label).toList();
+    if (format.included != null) {
+      return Arrays.stream(Names.find(format.included, available))
+          .map(i -> candidates[i])
+          .toArray();
+    }
+    var leftOut = new BitSet();
+    if (format.excluded != null && !format.excluded.isEmpty()) {
+      Arrays.stream(Names.find(format.excluded, available)).forEach(leftOut::set);
+    }
+    int[] chosen =
+        IntStream.range(0, candidates.length)
+            .filter(i -> !leftOut.get(i))
+            .map(i -> candidates[i])
+            .toArray();
+    Require.atLeast("the number of columns left", chosen.length, 1);
+    return chosen;
+  }
+
+  /** pandas and R write their row labels as a first column with a blank name. */
+  private boolean isUnnamedIndex(int column) {
+    return !layout.names().isEmpty()
+        && ((column == layout.blank().nextClearBit(0) && layout.name(column).isEmpty())
+            || OLD_INDEX.matcher(layout.name(column)).matches());
+  }
+
+  private void add(TableRows row) {
+    if (row.width() > layout.width()) {
+      throw Require.invalid(
+          "line %d has %d columns, but the table has %d", row.line(), row.width(), layout.width());
+    }
+    for (int column : margins) {
+      if (row.length(column) > 0) {
+        throw Require.invalid(
+            "line %d, column %d holds '%s', but that column is empty above",
+            row.line(), column + 1, row.cell(column));
+      }
+    }
+    if (filled == block.numRows) {
+      endBlock();
+      Parallel.stopIfInterrupted();
+      // Asking for a margin stops the reading while there is still room to say why.
+      Memory.require(
+          16e6 + 8.0 * columns.length,
+          () -> "reading on from line " + row.line(),
+          "save the table as .npy, which can be streamed");
+      block =
+          new DMatrixRMaj(
+              Math.max(1, Math.min(BLOCK_VALUES / columns.length, 2 * block.numRows + 64)),
+              columns.length);
+    }
+    for (int j = 0; j < columns.length; j++) {
+      double value = numbers.parse(row, columns[j]);
+      if (!Double.isFinite(value)) {
+        throw notANumber(row, columns[j]);
+      }
+      suspects.see(j, value, numbers.lastWasWhole());
+      block.data[filled * columns.length + j] = value;
+    }
+    suspects.endRow();
+    filled++;
+  }
+
+  private void endBlock() {
+    blocks.add(Samples.wrap(Matrices.topView(block, filled), Shape.of(columns.length)));
+    filled = 0;
+  }
+
+  private IllegalArgumentException notANumber(TableRows row, int column) {
+    String cell = row.cell(column);
+    String place =
+        "line "
+            + row.line()
+            + ", column "
+            + (column + 1)
+            + (layout.name(column).isEmpty() ? "" : " (" + layout.name(column) + ")");
+    if (cell.isEmpty()) {
+      return Require.invalid("%s is empty, but must hold a number", place);
+    }
+    String advice =
+        row.line() > layout.firstLine()
+            ? ""
+            : layout.names().isEmpty()
+                ? "; if the line is a header, use TableFormat.auto().withHeader(), and if the"
+                    + " column is not data, withoutColumns(\""
+                    + column
+                    + "\")"
+                : "; if the column is not data, use TableFormat.auto().withoutColumns(\""
+                    + layout.label(column)
+                    + "\")";
+    return Require.invalid("%s holds '%.40s', which is not a finite number%s", place, cell, advice);
+  }
+}

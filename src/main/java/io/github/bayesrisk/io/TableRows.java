@@ -1,0 +1,178 @@
+package io.github.bayesrisk.io;
+
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CommentStrategy;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import io.github.bayesrisk.support.Memory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cursor over the rows of a table. It keeps one row's trimmed cells as characters, not as
+ * strings.
+ */
+final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
+  @FunctionalInterface
+  interface Visitor {
+    /** Returns whether to go on. */
+    boolean visit(TableRows row) throws IOException;
+  }
+
+  /** These start with #, but are a spreadsheet's failed cells and no comments. */
+  private static final Pattern SPREADSHEET_ERROR = Pattern.compile("N/A|NV\\b|[A-Z/0]{3,8}[!?]");
+
+  private final boolean splitsAtSpaces;
+  private char[] text = new char[256];
+  private int[] ends = new int[16];
+  private int cells;
+  private int width;
+  private boolean quotedCell;
+  private @Nullable String comment;
+
+  private TableRows(char separator) {
+    splitsAtSpaces = separator == ' ';
+  }
+
+  /** Visits the rows and comments from {@code firstLine} on, passing over empty rows. */
+  static void forEach(ByteSource source, char separator, long firstLine, Visitor visitor)
+      throws IOException {
+    try (InputStream in = source.open();
+        CsvReader<TableRows> reader =
+            builder(separator).detectBomHeader(true).build(new TableRows(separator), in)) {
+      for (TableRows row : reader) {
+        // A lone "" is how a missing value is written in a table of one column.
+        boolean empty =
+            row.width == 0 && row.comment == null && !(row.cells == 1 && row.quotedCell);
+        if (!empty && row.line() >= firstLine && !visitor.visit(row)) {
+          return;
+        }
+      }
+    } catch (CsvParseException e) {
+      throw new IOException(
+          "it is not a valid table: "
+              + e.getMessage()
+              + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()),
+          e);
+    }
+  }
+
+  /** The cells of one line; none if it is not valid. */
+  static List<String> split(String line, char separator) {
+    try {
+      Iterator<TableRows> rows =
+          builder(separator)
+              .commentStrategy(CommentStrategy.NONE)
+              .build(new TableRows(separator), line)
+              .iterator();
+      return rows.hasNext() ? rows.next().cells() : List.of();
+    } catch (CsvParseException e) {
+      return List.of();
+    }
+  }
+
+  private static CsvReader.CsvReaderBuilder builder(char separator) {
+    return CsvReader.builder()
+        .fieldSeparator(separator)
+        .commentStrategy(CommentStrategy.READ)
+        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
+  }
+
+  long line() {
+    return getStartingLineNumber();
+  }
+
+  /** The text after the #, if this is a comment. */
+  @Nullable String comment() {
+    return comment;
+  }
+
+  /** The number of cells up to the last that is not empty. */
+  int width() {
+    return width;
+  }
+
+  char[] text() {
+    return text;
+  }
+
+  int start(int cell) {
+    return cell == 0 || cell >= width ? 0 : ends[cell - 1];
+  }
+
+  int length(int cell) {
+    return cell >= width ? 0 : ends[cell] - start(cell);
+  }
+
+  String cell(int cell) {
+    return new String(text, start(cell), length(cell));
+  }
+
+  List<String> cells() {
+    return IntStream.range(0, width).mapToObj(this::cell).toList();
+  }
+
+  @Override
+  protected void handleBegin(long line) {
+    cells = 0;
+    width = 0;
+    comment = null;
+  }
+
+  @Override
+  protected void handleField(int index, char[] buffer, int offset, int length, boolean quoted) {
+    int from = offset;
+    int to = offset + length;
+    while (from < to && isBlank(buffer[from])) {
+      from++;
+    }
+    while (from < to && isBlank(buffer[to - 1])) {
+      to--;
+    }
+    if (from == to && splitsAtSpaces && !quoted) {
+      return;
+    }
+    int start = cells == 0 ? 0 : ends[cells - 1];
+    if (start + to - from > text.length || cells == ends.length) {
+      Memory.require(
+          4.0 * (start + to - from) + 48.0 * cells,
+          () -> "line " + line(),
+          "check that the file is a table");
+      text = Arrays.copyOf(text, Math.max(text.length, 2 * (start + to - from)));
+      ends = Arrays.copyOf(ends, Math.max(ends.length, 2 * cells));
+    }
+    System.arraycopy(buffer, from, text, start, to - from);
+    ends[cells++] = start + to - from;
+    width = from == to ? width : cells;
+    quotedCell = quoted;
+  }
+
+  @Override
+  protected void handleComment(char[] buffer, int offset, int length) {
+    String rest = new String(buffer, offset, length);
+    Matcher error = SPREADSHEET_ERROR.matcher(rest);
+    if (error.lookingAt()) {
+      handleField(0, ("#" + error.group()).toCharArray(), 0, error.end() + 1, false);
+    } else {
+      comment = rest;
+    }
+  }
+
+  @Override
+  protected TableRows buildRecord() {
+    return this;
+  }
+
+  private static boolean isBlank(char c) {
+    return c == ' ' || c == '\t' || c == '\u00a0';
+  }
+}
