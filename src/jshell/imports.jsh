@@ -1,0 +1,9 @@
+import io.github.bayesrisk.*;
+import io.github.bayesrisk.baseline.*;
+import io.github.bayesrisk.data.*;
+import io.github.bayesrisk.eval.*;
+import io.github.bayesrisk.forward.*;
+import io.github.bayesrisk.io.*;
+import io.github.bayesrisk.linalg.Backend;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.simple.SimpleMatrix;

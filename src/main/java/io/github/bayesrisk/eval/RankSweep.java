@@ -1,0 +1,194 @@
+package io.github.bayesrisk.eval;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.io.SampleFiles;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.support.Require;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * Exact risk and held-out error at several ranks, for a problem's optimal maps and for any other
+ * method. Both are the mean squared error of a whole sample.
+ */
+public final class RankSweep {
+  /** The name under which the optimal maps appear. */
+  public static final String OPTIMAL = "optimal";
+
+  private final BayesRisk problem;
+  private final Samples observed;
+  private final Samples truth;
+  private final int[] ranks;
+  private final Map<String, Curves> methods;
+
+  private static final class Curves {
+    final double[] risks;
+    final double[] errors;
+
+    Curves(double[] risks, double[] errors) {
+      this.risks = risks;
+      this.errors = errors;
+    }
+  }
+
+  private RankSweep(
+      BayesRisk problem,
+      Samples observed,
+      Samples truth,
+      int[] ranks,
+      Map<String, Curves> methods) {
+    this.problem = problem;
+    this.observed = observed;
+    this.truth = truth;
+    this.ranks = ranks;
+    this.methods = methods;
+  }
+
+  /**
+   * Sweeps the optimal maps. All the ranks together take about as long as fitting and applying the
+   * largest.
+   *
+   * @param observed held-out inputs
+   * @param truth the target of each
+   * @param ranks in any order; the sweep has them ascending, each once
+   */
+  public static RankSweep of(BayesRisk problem, Samples observed, Samples truth, int... ranks) {
+    Require.atLeast("the number of ranks", ranks.length, 1);
+    Metrics.requirePaired(truth, "observations", observed);
+    int[] ascending = Arrays.stream(ranks).distinct().sorted().toArray();
+    double[] risks = Arrays.stream(ascending).mapToDouble(problem::minimumRisk).toArray();
+    return new RankSweep(
+        problem,
+        observed,
+        truth,
+        ascending,
+        Map.of(OPTIMAL, new Curves(risks, NestedErrors.of(problem, ascending, observed, truth))));
+  }
+
+  /** The sweep with one more method, whose map of each rank is asked for in turn. */
+  public RankSweep with(String method, IntFunction<LowRankMap> mapOfRank) {
+    if (methods.containsKey(method) || method.isBlank()) {
+      throw Require.invalid(
+          "method is '%s', but must be a new name beside %s", method, methods.keySet());
+    }
+    var curves = new Curves(new double[ranks.length], new double[ranks.length]);
+    for (int i = 0; i < ranks.length; i++) {
+      LowRankMap map = mapOfRank.apply(ranks[i]);
+      curves.risks[i] = problem.risk(map);
+      curves.errors[i] = Metrics.squaredError(truth, map.apply(observed)).mean();
+    }
+    Map<String, Curves> all = new LinkedHashMap<>(methods);
+    all.put(method, curves);
+    return new RankSweep(problem, observed, truth, ranks, all);
+  }
+
+  /** The ranks, ascending. */
+  public int[] ranks() {
+    return ranks.clone();
+  }
+
+  /** The methods' names, {@value #OPTIMAL} first. */
+  public List<String> methods() {
+    return List.copyOf(methods.keySet());
+  }
+
+  /** A method's exact risk at each rank, under the problem's moments. */
+  public double[] risks(String method) {
+    return curves(method).risks.clone();
+  }
+
+  /** A method's error at each rank, on the held-out samples. */
+  public double[] heldOutErrors(String method) {
+    return curves(method).errors.clone();
+  }
+
+  /** The lowest rank at which the optimal map has its least held-out error. */
+  public int bestRank() {
+    double[] errors = curves(OPTIMAL).errors;
+    return ranks[
+        IntStream.range(0, ranks.length)
+            .reduce((best, i) -> errors[i] < errors[best] ? i : best)
+            .orElseThrow()];
+  }
+
+  /** The table as aligned text. */
+  public String toText() {
+    Samples table = table();
+    List<String> names = table.columnNames();
+    var text = new StringJoiner(System.lineSeparator());
+    text.add(names.stream().map(name -> cell(name, name)).collect(Collectors.joining()));
+    for (int i = 0; i < ranks.length; i++) {
+      double[] row = table.get(i);
+      text.add(
+          IntStream.range(0, row.length)
+              .mapToObj(
+                  j ->
+                      cell(
+                          names.get(j),
+                          String.format(Locale.ROOT, j == 0 ? "%.0f" : "%.5g", row[j])))
+              .collect(Collectors.joining()));
+    }
+    return text.toString();
+  }
+
+  /** Writes the table, with every digit, to a path that ends in {@code .csv}. */
+  public void writeCsv(Path path) {
+    SampleFiles.write(table(), path);
+  }
+
+  /** Writes a PNG plot of error against rank: held-out errors solid, exact risks dashed. */
+  public void writePlot(String title, Path path) {
+    RankPlot.write(this, title, path);
+  }
+
+  private Samples table() {
+    List<String> names = new ArrayList<>(List.of("rank"));
+    List<double[]> columns = new ArrayList<>();
+    columns.add(Arrays.stream(ranks).asDoubleStream().toArray());
+    methods.forEach(
+        (method, curves) -> {
+          Collections.addAll(names, method + " risk", method + " held-out");
+          Collections.addAll(columns, curves.risks, curves.errors);
+        });
+    return Samples.of(Matrices.transpose(new DMatrixRMaj(columns.toArray(double[][]::new))))
+        .withColumnNames(names);
+  }
+
+  private static String cell(String heading, String text) {
+    return " "
+            .repeat(
+                Math.max(1, (heading.equals("rank") ? 6 : heading.length() + 3) - text.length()))
+        + text;
+  }
+
+  private Curves curves(String method) {
+    Curves curves = methods.get(method);
+    if (curves == null) {
+      throw Require.invalid("method is '%s', but must be one of %s", method, methods.keySet());
+    }
+    return curves;
+  }
+
+  @Override
+  public String toString() {
+    return "sweep of "
+        + methods.keySet()
+        + " over "
+        + ranks.length
+        + " ranks, with the least held-out error at rank "
+        + bestRank();
+  }
+}

@@ -1,0 +1,2 @@
+/** Metrics, sweeps over rank, plots and image grids. */
+package io.github.bayesrisk.eval;

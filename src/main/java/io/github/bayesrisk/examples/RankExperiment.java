@@ -1,0 +1,114 @@
+package io.github.bayesrisk.examples;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.Progress;
+import io.github.bayesrisk.baseline.LearnedEncoderDecoder;
+import io.github.bayesrisk.data.Phantoms;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.eval.ImageGrid;
+import io.github.bayesrisk.eval.RankSweep;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.io.SampleFiles;
+import io.github.bayesrisk.linalg.Backend;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/**
+ * Sets the optimal map beside an encoder-decoder trained by gradient descent, for denoising and
+ * deblurring over a range of ranks.
+ */
+public final class RankExperiment {
+  private static final int[] RANKS = {5, 10, 25, 50, 100, 200};
+  private static final int PICTURED_RANK = 100;
+  private static final long SEED = 42;
+  private static final Noise NOISE = Noise.white(0.05);
+
+  private final Samples train;
+  private final Samples test;
+  private final Moments moments;
+  private final Path folder;
+  private final PrintStream out;
+  private final Progress progress;
+
+  RankExperiment(Samples.Split data, Path folder, PrintStream out, Progress progress) {
+    train = data.train();
+    test = data.test();
+    moments = Moments.of(train, progress);
+    this.folder = folder;
+    this.out = out;
+    this.progress = progress;
+  }
+
+  /**
+   * Runs on generated phantoms, or on the file given: an {@code .npz} with {@code train_images} and
+   * {@code test_images}, or any other samples, of which a random fifth is held out.
+   */
+  public static void main(String[] arguments) {
+    System.setProperty("java.awt.headless", "true");
+    // Maven splits its argument at spaces, so a path that has some arrives in pieces.
+    Samples.Split data =
+        arguments.length == 0
+            ? Phantoms.generate(2500, 28, 28, SEED).split(0.8)
+            : read(Path.of(String.join(" ", arguments)));
+    new RankExperiment(data, Path.of("target", "experiment"), System.out, Progress.console()).run();
+  }
+
+  static Samples.Split read(Path path) {
+    boolean archive = path.toString().toLowerCase(Locale.ROOT).endsWith(".npz");
+    return archive && SampleFiles.arrayNames(path).size() > 1
+        ? new Samples.Split(
+            SampleFiles.read(path, "train_images"), SampleFiles.read(path, "test_images"))
+        : SampleFiles.read(path).shuffle(SEED).split(0.8);
+  }
+
+  void run() {
+    out.println(
+        "Training on " + train + "; " + test.count() + " held out. Back end: " + Backend.current());
+    compare("denoising", Identity.of(train.shape()));
+    compare("deblurring", GaussianBlur.of(train.shape(), 5, 1.0));
+    out.println("Tables, plots and pictures are in " + folder.toAbsolutePath());
+  }
+
+  private void compare(String name, ForwardOperator operator) {
+    BayesRisk problem = BayesRisk.inverse(moments, operator, NOISE);
+    int[] ranks =
+        Arrays.stream(RANKS)
+            .map(rank -> Math.min(rank, problem.maximumRank()))
+            .distinct()
+            .toArray();
+    Samples observed = NOISE.addTo(operator.apply(test), SEED);
+    Map<Integer, LowRankMap> learned = learn(name, operator, ranks);
+    RankSweep sweep = RankSweep.of(problem, observed, test, ranks).with("learned", learned::get);
+    out.printf("%n%s: squared error of a sample%n%s%n%n", name, sweep.toText());
+    sweep.writeCsv(folder.resolve(name + ".csv"));
+    sweep.writePlot("Error against rank: " + name, folder.resolve(name + "-error.png"));
+    if (!test.shape().isFlat()) {
+      int rank = Math.min(PICTURED_RANK, problem.maximumRank());
+      ImageGrid.of("original", test)
+          .withRow("observed", observed)
+          .withRow(
+              "learned, rank " + rank, Objects.requireNonNull(learned.get(rank)).apply(observed))
+          .withRow("optimal, rank " + rank, problem.optimalMap(rank).apply(observed))
+          .write(folder.resolve(name + "-images.png"));
+    }
+  }
+
+  private Map<Integer, LowRankMap> learn(String name, ForwardOperator operator, int[] ranks) {
+    LearnedEncoderDecoder training =
+        LearnedEncoderDecoder.of(operator, NOISE)
+            .withProgress((task, done, total) -> progress.update(name + ", " + task, done, total));
+    return Arrays.stream(ranks)
+        .boxed()
+        .collect(Collectors.toMap(rank -> rank, rank -> training.train(train, rank, SEED)));
+  }
+}

@@ -1,0 +1,87 @@
+package io.github.bayesrisk;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String ROOT = "io.github.bayesrisk";
+  private static final List<String> ORDER =
+      Stream.of(
+              ".support",
+              ".linalg",
+              ".data",
+              ".forward",
+              "",
+              ".baseline",
+              ".io",
+              ".eval",
+              ".examples")
+          .map(name -> ROOT + name)
+          .toList();
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages(ROOT);
+
+  @Test
+  void aPackageUsesOnlyThoseBeforeIt() {
+    assertThat(CLASSES.stream().map(JavaClass::getPackageName)).isSubsetOf(ORDER);
+    for (int i = 0; i < ORDER.size() - 1; i++) {
+      ArchRuleDefinition.noClasses()
+          .that()
+          .resideInAPackage(ORDER.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(ORDER.subList(i + 1, ORDER.size()).toArray(String[]::new))
+          .check(CLASSES);
+    }
+  }
+
+  @Test
+  void onlyLinalgKnowsTheBackEnds() {
+    ArchRuleDefinition.noClasses()
+        .that()
+        .resideOutsideOfPackage(ROOT + ".linalg")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.bytedeco..", "org.ejml..decomposition..", "org.ejml..factory..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void examplesUseThePublicApiAlone() {
+    ArchRuleDefinition.noClasses()
+        .that()
+        .resideInAPackage(ROOT + ".examples")
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage(ROOT + ".support", ROOT + ".linalg")
+                .and(JavaClass.Predicates.simpleName("Backend").negate()))
+        .check(CLASSES);
+  }
+
+  @Test
+  void theLibraryPrintsNothingAndOpensNoConnection() {
+    ArchRuleDefinition.noClasses()
+        .that()
+        .resideOutsideOfPackage(ROOT + ".examples")
+        .and()
+        .doNotBelongToAnyOf(Progress.class)
+        .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
+        .check(CLASSES);
+    ArchRuleDefinition.noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("java.net..")
+        .check(CLASSES);
+  }
+}

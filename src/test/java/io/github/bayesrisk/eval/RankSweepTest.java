@@ -1,0 +1,51 @@
+package io.github.bayesrisk.eval;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.data.Phantoms;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Noise;
+import java.awt.image.BufferedImage;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RankSweepTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void eachRankHasTheErrorOfItsOwnMap(boolean affine) {
+    Samples.Split data = Phantoms.generate(3000, 10, 12, 1).split(0.01);
+    var blur = GaussianBlur.of(data.train().shape(), 3, 1);
+    BayesRisk linear = BayesRisk.inverse(Moments.of(data.train()), blur, Noise.white(0.05));
+    BayesRisk problem = affine ? linear.affine() : linear;
+    Samples observed = Noise.white(0.05).addTo(blur.apply(data.test()), 2);
+    RankSweep sweep =
+        RankSweep.of(problem, observed, data.test(), 120, 0, 3, 17, 3, 60)
+            .with("one by one", problem::optimalMap);
+    assertThat(sweep.ranks()).containsExactly(0, 3, 17, 60, 120);
+    assertThat(sweep.heldOutErrors("optimal"))
+        .containsExactly(sweep.heldOutErrors("one by one"), within(1e-9));
+    assertThat(sweep.risks("optimal")).containsExactly(sweep.risks("one by one"), within(1e-9));
+    assertThat(sweep.bestRank()).isEqualTo(60);
+  }
+
+  @Test
+  void aGridShowsGreyValuesAsTheyAre() {
+    Samples grey = Samples.wrapPixels(new byte[] {(byte) 129}, Shape.of(1, 1));
+    BufferedImage picture = ImageGrid.of("grey", grey).toImage();
+    assertThat(picture.getRGB(picture.getWidth() - 30, picture.getHeight() / 2))
+        .isEqualTo(0xFF818181);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ImageGrid.of("grey", grey).write(folder.resolve("grid.jpg")));
+  }
+}

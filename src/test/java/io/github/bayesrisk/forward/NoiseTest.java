@@ -1,0 +1,57 @@
+package io.github.bayesrisk.forward;
+
+import static io.github.bayesrisk.TestMatrices.assertClose;
+import static io.github.bayesrisk.TestMatrices.matrix;
+import static io.github.bayesrisk.TestMatrices.times;
+import static io.github.bayesrisk.TestMatrices.transposed;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import java.util.stream.Stream;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class NoiseTest {
+  static Stream<Arguments> noises() {
+    DMatrixRMaj singular = matrix(3, 1, 1, 0.5, 1, 1, 0.5, 0.5, 0.5, 2);
+    return Stream.of(
+        Arguments.of(Noise.none(), new DMatrixRMaj(3, 3)),
+        Arguments.of(Noise.white(2), CommonOps_DDRM.diag(4, 4, 4)),
+        Arguments.of(Noise.perCoordinate(1, 0, 3), CommonOps_DDRM.diag(1, 0, 9)),
+        Arguments.of(Noise.correlated(singular), singular));
+  }
+
+  @ParameterizedTest
+  @MethodSource("noises")
+  void drawsHaveTheStatedCovariance(Noise noise, DMatrixRMaj covariance) {
+    assertClose(noise.covariance(3), covariance, 1e-15);
+    assertClose(times(noise.factor(3), transposed(noise.factor(3))), covariance, 1e-15);
+    assertClose(Moments.of(noise.sample(50_000, Shape.of(3), 1)).secondMoment(), covariance, 0.03);
+  }
+
+  @Test
+  void aDrawDependsOnlyOnTheSeedAndTheIndex() {
+    Samples many = Noise.white(1).sample(5000, Shape.of(50), 7);
+    assertThat(Noise.white(1).sample(4, Shape.of(50), 7).get(3)).isEqualTo(many.get(3));
+    assertThat(Noise.white(1).sample(1, Shape.of(50), 8).get(0))
+        .isNotEqualTo(many.get(0))
+        .isNotEqualTo(many.get(1));
+  }
+
+  @Test
+  void badLevelsAreRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Noise.white(-1))
+        .withMessageContaining("sigma is -1.0");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Noise.perCoordinate(1, Double.NaN))
+        .withMessageContaining("sigma 1 is NaN");
+  }
+}

@@ -1,0 +1,137 @@
+package io.github.bayesrisk.forward;
+
+import static io.github.bayesrisk.TestMatrices.assertClose;
+import static io.github.bayesrisk.TestMatrices.gaussian;
+import static io.github.bayesrisk.TestMatrices.matrix;
+import static io.github.bayesrisk.TestMatrices.times;
+import static io.github.bayesrisk.TestMatrices.transposed;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.data.DMatrixSparseCSC;
+import org.ejml.simple.SimpleMatrix;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class OperatorsTest {
+  static Stream<ForwardOperator> operators() {
+    List<ForwardOperator> all =
+        new ArrayList<>(
+            List.of(
+                Identity.of(Shape.of(3, 2)),
+                MatrixOperator.of(gaussian(4, 7, 1)),
+                MatrixOperator.of(gaussian(7, 4, 2)).withShapes(Shape.of(2, 2), Shape.of(7))));
+    for (Padding padding : Padding.values()) {
+      for (Shape shape :
+          List.of(Shape.of(1), Shape.of(1100), Shape.of(3, 17), Shape.of(15, 9, 3))) {
+        for (int size : new int[] {1, 4, 5, 11}) {
+          all.add(GaussianBlur.of(shape, size, 1.3).withPadding(padding));
+        }
+      }
+    }
+    return all.stream();
+  }
+
+  @ParameterizedTest
+  @MethodSource("operators")
+  void everyOperatorKeepsTheContract(ForwardOperator operator) {
+    AdjointTest.check(operator, 1);
+    DMatrixRMaj x = gaussian(3, operator.inputShape().size(), 3);
+    Samples y = operator.apply(Samples.of(x));
+    assertThat(y.shape()).isEqualTo(operator.outputShape());
+    assertThat(operator.adjoint(y).shape()).isEqualTo(operator.inputShape());
+    assertClose(y.toMatrix(), times(x, transposed(operator.toMatrix())), 1e-13);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> operator.apply(Samples.of(gaussian(1, x.numCols + 1, 4))));
+  }
+
+  @Test
+  void aPaddedBlurIsNotSelfAdjoint() {
+    // This sigma gives the kernel [1, 2, 1] / 4.
+    var blur = GaussianBlur.of(Shape.of(3), 3, 1 / Math.sqrt(2 * Math.log(2)));
+    Samples first = Samples.of(matrix(1, 1, 0, 0));
+    assertClose(blur.apply(first).toMatrix(), matrix(1, 0.5, 0.25, 0), 1e-15);
+    assertClose(blur.adjoint(first).toMatrix(), matrix(1, 0.5, 0.5, 0), 1e-15);
+  }
+
+  /** From scipy.ndimage.correlate1d on [1, 2, 4, 8], with sigma 2. */
+  @ParameterizedTest
+  @CsvSource({
+    "4, MIRROR, 2.1567352486713, 2.1567352486713, 3.6567352486713, 4.6865295026574",
+    "4, ZERO, 0.7189117495571, 1.7189117495571, 3.6567352486713, 3.810882504429",
+    "4, EDGE, 1.2189117495571, 1.9378234991142, 3.6567352486713, 5.5621765008858",
+    "4, PERIODIC, 3.8432647513287, 3.4702057460139, 3.6567352486713, 4.0297942539861",
+    "11, MIRROR, 3.1759738655829, 3.3390227134652, 3.6647869953784, 3.8164067167298",
+    "11, ZERO, 1.5620708727518, 2.2593151967449, 2.6938942982826, 2.620928943863",
+    "11, EDGE, 2.2494346171208, 3.2905930370775, 4.5767156497119, 5.8546230933438",
+    "11, PERIODIC, 3.7372915798693, 3.710713518889, 3.7719548473637, 3.780040053878"
+  })
+  void evenAndWideKernelsAgreeWithScipy(
+      int size, Padding padding, double a, double b, double c, double d) {
+    var blur = GaussianBlur.of(Shape.of(4), size, 2).withPadding(padding);
+    assertClose(
+        blur.apply(Samples.of(matrix(1, 1, 2, 4, 8))).toMatrix(), matrix(1, a, b, c, d), 1e-12);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Padding.class)
+  void anImageBlurIsTheProductOfItsAxes(Padding padding) {
+    SimpleMatrix down =
+        SimpleMatrix.wrap(GaussianBlur.of(Shape.of(9), 4, 1).withPadding(padding).toMatrix());
+    SimpleMatrix across =
+        SimpleMatrix.wrap(GaussianBlur.of(Shape.of(12), 4, 1).withPadding(padding).toMatrix());
+    assertClose(
+        GaussianBlur.of(Shape.of(9, 12, 2), 4, 1).withPadding(padding).toMatrix(),
+        down.kron(across).kron(SimpleMatrix.identity(2)).getDDRM(),
+        1e-15);
+  }
+
+  @Test
+  void theAdjointTestCatchesABlurPassedOffAsItsOwnAdjoint() {
+    var blur = GaussianBlur.of(Shape.of(64, 64), 5, 1);
+    var wrong =
+        new ForwardOperator() {
+          @Override
+          public Shape inputShape() {
+            return blur.inputShape();
+          }
+
+          @Override
+          public Shape outputShape() {
+            return blur.outputShape();
+          }
+
+          @Override
+          public Samples apply(Samples signals) {
+            return blur.apply(signals);
+          }
+
+          @Override
+          public Samples adjoint(Samples observations) {
+            return blur.apply(observations);
+          }
+        };
+    assertThatThrownBy(() -> AdjointTest.check(wrong, 1))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("not its transpose");
+  }
+
+  @Test
+  void anyEjmlMatrixIsAnOperator() {
+    var sparse = new DMatrixSparseCSC(2, 3);
+    sparse.set(1, 2, 5);
+    DMatrixRMaj dense = matrix(2, 0, 0, 0, 0, 0, 5);
+    assertClose(MatrixOperator.of(sparse).toMatrix(), dense, 0);
+    assertClose(MatrixOperator.of(SimpleMatrix.wrap(dense)).toMatrix(), dense, 0);
+  }
+}
