@@ -1,0 +1,123 @@
+"""Runs each job under JMH and then its peers, one after another, and prints a Markdown table."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import jobs
+from jobs import Answer, Job
+from peers import Array
+
+BUILD = Path("target/bench")
+DATA = BUILD / "data"
+CLASS_PATH = f"{BUILD / 'classes'}{os.pathsep}{(BUILD / 'classpath').read_text()}"
+PACKAGE = "io.github.bayesrisk.bench"
+
+
+def output_of(*command: str | Path, text: str = "") -> str:
+    return subprocess.run(command, input=text, text=True, check=True, stdout=subprocess.PIPE).stdout
+
+
+def java(*arguments: str | Path) -> str:
+    return output_of("java", "-cp", CLASS_PATH, *arguments)
+
+
+def time_java(name: str) -> tuple[float, Array]:
+    result = BUILD / "jmh.json"
+    options = ["-p", f"job={name}", "-foe", "true", "-rf", "json", "-rff", str(result)]
+    java("org.openjdk.jmh.Main", *options)
+    iterations = json.loads(result.read_text())[0]["primaryMetric"]["rawData"][0]
+    return statistics.median(iterations), np.load(DATA / "answer.npy")
+
+
+def time_python[T](work: Callable[[], T]) -> tuple[float, T]:
+    """As JMH does it: a warm-up, then the median of five rounds that each last a second or more."""
+    rounds: list[float] = []
+    while len(rounds) < (6 if sum(rounds) < 20 else 2):
+        calls, start = 0, time.perf_counter()
+        while calls == 0 or time.perf_counter() - start < 1:
+            answer = work()
+            calls += 1
+        rounds.append((time.perf_counter() - start) / calls)
+    return statistics.median(rounds[1:]), answer
+
+
+def show(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{scale * seconds:.3g} {unit}"
+
+
+def report(job: Job, ours: tuple[float, Array], peer: str, theirs: tuple[float, Answer]) -> None:
+    answer = theirs[1][0] @ theirs[1][1] if isinstance(theirs[1], tuple) else theirs[1]
+    expected, actual = (job.summary(a).ravel().astype(np.float64) for a in (answer, ours[1]))
+    difference = np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+    if not difference <= job.tolerance:
+        sys.exit(f"{job.title}: our answer differs from that of {peer} by {difference:.1e}")
+    times = f"{show(ours[0])} | {peer} | {show(theirs[0])} | {theirs[0] / ours[0]:.3g}×"
+    print(f"| {job.title} | {times} | {difference:.0e} |", flush=True)
+
+
+def time_process(command: Callable[[], str]) -> tuple[float, Array]:
+    seconds, output = time_python(command)
+    return seconds, np.array(float(output.split("risk")[-1].split()[0]))
+
+
+def cold_starts() -> None:
+    for title, name in {"200×16": "small.npy", "2,000×784": "few.npy"}.items():
+        path = DATA / name
+        script = f'{PACKAGE}.ColdStart.main(new String[] {{"{path}"}})'
+        python = time_process(partial(output_of, sys.executable, "src/bench/python/cold.py", path))
+        for host, command in {
+            "JVM": partial(java, f"{PACKAGE}.ColdStart", path),
+            "JShell": partial(output_of, "jshell", "--class-path", CLASS_PATH, "-", text=script),
+        }.items():
+            job = Job(f"New {host} to first map, {title}", {})
+            report(job, time_process(command), "new Python", python)
+
+
+def scale() -> None:
+    train = jobs.read_idx(jobs.TRAIN)
+    DATA.mkdir(parents=True, exist_ok=True)
+    for count, side in (2000, 224), (20000, 128), (20000, 64):
+        np.save(DATA / f"mosaics{side}.npy", jobs.mosaics(train, count, side))
+    for copies in 1, 10, 46:
+        np.save(DATA / f"copies{copies}.npy", np.tile(train, (copies, 1)))
+    for copies in 1, 10:
+        np.savez_compressed(DATA / f"copies{copies}.npz", np.tile(train, (copies, 1)))
+    heaps = {"wide": "4g", "stream": "256m", "sketch": "4g", "excess": "4g", "repeat": "256m"}
+    for task, heap in heaps.items():
+        # A heap that is all resident from the start leaves native memory as the only thing to grow.
+        resident = ["-Xms256m", "-XX:+AlwaysPreTouch"] if task == "repeat" else []
+        print(f"-Xmx{heap}:", java(f"-Xmx{heap}", *resident, f"{PACKAGE}.Scale", task), flush=True)
+
+
+def main(wanted: list[str]) -> None:
+    if wanted == ["scale"]:
+        scale()
+        return
+    available = jobs.prepare(DATA)
+    names = [*available, "plainEjml", "cold"]
+    if not set(wanted) <= set(names):
+        sys.exit(f"the jobs are {', '.join(names)}")
+    print("| job | bayesrisk | peer | its time | speed-up | difference |\n" + "|---" * 6 + "|")
+    for name in wanted or names:
+        if name == "cold":
+            cold_starts()
+        elif name == "plainEjml":
+            report(available["fit"], time_java("fit"), "plain EJML", time_java(name))
+        else:
+            ours = time_java(name)
+            for peer, work in available[name].peers.items():
+                report(available[name], ours, peer, time_python(work))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
