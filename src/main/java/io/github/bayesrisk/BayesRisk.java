@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.linalg.Matrices;
 import io.github.bayesrisk.linalg.Vectors;
 import io.github.bayesrisk.support.Lazy;
 import io.github.bayesrisk.support.Require;
@@ -219,7 +220,8 @@ public final class BayesRisk {
     if (joint.centred()) {
       Vectors.addScaled(bias, 1, joint.target().mean());
       double[] code = Vectors.multiply(factors.encoder(), joint.input().mean());
-      Vectors.addScaled(bias, -1, Vectors.multiplyTransposed(factors.decoderRows(), code));
+      Vectors.addCombination(
+          bias, Vectors.of(code.length, i -> -code[i]), Matrices.toArrays(factors.decoderRows()));
     }
     return new LowRankMap(
         factors.normaliseSigns(),

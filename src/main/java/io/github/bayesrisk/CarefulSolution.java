@@ -11,8 +11,11 @@ record CarefulSolution(Eigenpairs components, Function<Eigenpairs, Factors> lift
   }
 
   /** Refuses a careful solution whose largest matrices, of this size, would not fit. */
-  static void requireRoom(long rows, long columns) {
+  static void requireRoom(long rows, long columns, int copies) {
     Memory.requireMatrix(
-        rows, columns, 6, "ask for a lower rank: this one needs the slower, more accurate route");
+        rows,
+        columns,
+        copies,
+        "use Moments.sketch: this question is too near rounding error for the quick route");
   }
 }

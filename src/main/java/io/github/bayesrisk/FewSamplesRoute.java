@@ -3,7 +3,6 @@ package io.github.bayesrisk;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.linalg.Cholesky;
 import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Householder;
 import io.github.bayesrisk.linalg.Matrices;
 import io.github.bayesrisk.linalg.Vectors;
 import io.github.bayesrisk.support.Lazy;
@@ -21,13 +20,15 @@ import org.jspecify.annotations.Nullable;
  * K × K.
  */
 final class FewSamplesRoute implements Route {
+  private record Reduced(Narrowed input, Narrowed target, Whitened whitened) {}
+
   private final Joint joint;
   private final double noiseVariance;
 
   /** What each input is multiplied by to make the noise white, unless it already is. */
   private final double @Nullable [] weights;
 
-  private final Lazy<Whitened> whitened = new Lazy<>(this::whitenInOwnBasis);
+  private final Lazy<Reduced> reduced = new Lazy<>(this::reduce);
 
   FewSamplesRoute(Joint joint) {
     this.joint = joint;
@@ -68,7 +69,10 @@ final class FewSamplesRoute implements Route {
     DMatrixRMaj inputGram = Dense.rowGram(input);
     Matrices.addToDiagonal(inputGram, Vectors.of(rows, i -> noiseVariance));
     // A row that the operator has cancelled to rounding error must not pass for information.
-    double least = 1e-4 * length(joint.inputMatrixScale()) / Math.sqrt(rows);
+    double least =
+        1e-4
+            * Vectors.norm(weighted(Matrices.rowView(joint.inputMatrixScale())).data)
+            / Math.sqrt(rows);
     Cholesky cholesky = Cholesky.of(inputGram, Vectors.of(rows, i -> least));
     if (!cholesky.isWellConditioned() || cholesky.factor().rank() < rows) {
       return Optional.empty();
@@ -104,33 +108,41 @@ final class FewSamplesRoute implements Route {
 
   @Override
   public CarefulSolution careful() {
-    return whitened.get().careful(joint.rootScale(joint.target()));
+    Reduced small = reduced.get();
+    CarefulSolution solution = small.whitened().careful(small.target().scale());
+    return new CarefulSolution(
+        solution.components(),
+        solution.lift().andThen(factors -> widen(small, factors)),
+        solution.risks());
   }
 
   @Override
   public Optional<Factors> unconstrained() {
-    return Optional.of(whitened.get().unconstrained(joint.rootScale(joint.target())));
+    Reduced small = reduced.get();
+    return Optional.of(widen(small, small.whitened().unconstrained(small.target().scale())));
   }
 
   /**
-   * Outside the span of P's rows the input is only noise, and inside it white noise is still white.
+   * Outside the span of P's rows the input is only noise, so the general solution can work inside
+   * it.
    */
-  private Whitened whitenInOwnBasis() {
-    int rows = joint.signal().rankBound(joint.centred());
-    CarefulSolution.requireRoom(
-        2L * rows, Math.max(joint.input().size() / 2, joint.target().size()));
-    Householder basis = Householder.of(weighted(joint.inputRoot()));
-    double scale = length(joint.rootScale(joint.input()));
-    return Whitened.byReflections(
-            basis.factor().toMatrix(),
-            Vectors.of(rows, i -> scale),
-            Noise.white(Math.sqrt(noiseVariance)).factor(rows),
-            joint.targetRoot())
-        .andThen(encoder -> weighted(basis.combine(encoder)));
+  private Reduced reduce() {
+    Narrowed input =
+        Narrowed.of(
+            weighted(joint.inputRoot()),
+            weighted(Matrices.rowView(joint.rootScale(joint.input()))).data);
+    Narrowed target = Narrowed.ifLarge(joint.targetRoot(), joint.rootScale(joint.target()));
+    DMatrixRMaj noiseFactor = Noise.white(Math.sqrt(noiseVariance)).factor(input.scale().length);
+    return new Reduced(
+        input,
+        target,
+        Whitened.byReflections(input.root(), input.scale(), noiseFactor, target.root()));
   }
 
-  private double length(double[] inputScale) {
-    return Vectors.norm(weighted(Matrices.rowView(inputScale)).data);
+  private Factors widen(Reduced small, Factors factors) {
+    return new Factors(
+        weighted(small.input().widen().apply(factors.encoder())),
+        small.target().widen().apply(factors.decoderRows()));
   }
 
   private DMatrixRMaj weighted(DMatrixRMaj rows) {

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.linalg.Dense;
 import io.github.bayesrisk.linalg.Matrices;
 import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
 import io.github.bayesrisk.support.Memory;
 import io.github.bayesrisk.support.Require;
 import java.util.Objects;
@@ -22,6 +23,7 @@ public final class LowRankMap implements Estimator {
   private final Shape inputShape;
   private final Shape outputShape;
   private final String description;
+  private final Lazy<double[][]> decoderArrays;
 
   LowRankMap(
       Factors factors, double[] bias, Shape inputShape, Shape outputShape, String description) {
@@ -30,6 +32,7 @@ public final class LowRankMap implements Estimator {
     this.inputShape = inputShape;
     this.outputShape = outputShape;
     this.description = description;
+    decoderArrays = new Lazy<>(() -> Matrices.toArrays(factors.decoderRows()));
   }
 
   /** The linear map with a copy of a rank × inputs encoder and a targets × rank decoder. */
@@ -156,9 +159,8 @@ public final class LowRankMap implements Estimator {
 
   /** The estimate D·z + b for one code z. */
   public double[] decode(double[] code) {
-    double[] estimate =
-        Vectors.multiplyTransposed(factors.decoderRows(), Require.finite("the code", code, rank()));
-    Vectors.addScaled(estimate, 1, bias);
+    double[] estimate = bias.clone();
+    Vectors.addCombination(estimate, Require.finite("the code", code, rank()), decoderArrays.get());
     return estimate;
   }
 

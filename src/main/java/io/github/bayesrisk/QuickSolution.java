@@ -43,11 +43,14 @@ final class QuickSolution {
   }
 
   Optional<Factors> factors(int rank) {
-    return rank > order
-        ? Optional.empty()
-        : Optional.of(eigen.leading(rank))
-            .filter(pairs -> pairs.value(rank - 1) > smallestTrusted())
-            .map(lift);
+    // Deep in the spectrum a refusal is likely, and the values alone show it at less than half the
+    // cost.
+    if (rank > order || (2 * rank > order && eigen.values()[rank - 1] <= smallestTrusted())) {
+      return Optional.empty();
+    }
+    return Optional.of(eigen.leading(rank))
+        .filter(pairs -> pairs.value(rank - 1) > smallestTrusted())
+        .map(lift);
   }
 
   double risk(int rank) {

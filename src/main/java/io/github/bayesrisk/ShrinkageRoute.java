@@ -48,10 +48,12 @@ final class ShrinkageRoute implements Route {
 
   @Override
   public CarefulSolution careful() {
-    CarefulSolution.requireRoom(signal.rankBound(centred), signal.size());
-    Eigenpairs components =
-        new ColumnSpace(signal.root(centred), signal.rootScale(centred)).svd().right();
-    return new CarefulSolution(components, this::lift, risks(components.values()));
+    Narrowed narrowed = Narrowed.ifLarge(signal.root(centred), signal.rootScale(centred));
+    Eigenpairs components = new ColumnSpace(narrowed.root(), narrowed.scale()).svd().right();
+    return new CarefulSolution(
+        components,
+        pairs -> lift(pairs.withVectors(narrowed.widen().apply(pairs.vectors()))),
+        risks(components.values()));
   }
 
   private Factors lift(Eigenpairs pairs) {

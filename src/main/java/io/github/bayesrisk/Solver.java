@@ -1,6 +1,7 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.support.Memory;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 
@@ -25,6 +26,7 @@ final class Solver {
       return new Factors(
           new DMatrixRMaj(0, joint.input().size()), new DMatrixRMaj(0, joint.target().size()));
     }
+    requireRoomForMap(rank);
     return quick
         .get()
         .flatMap(solution -> solution.factors(rank))
@@ -32,9 +34,17 @@ final class Solver {
   }
 
   Factors unconstrained() {
+    requireRoomForMap(joint.rankBound());
     return joint.rankBound() == 0
         ? factors(0)
         : route.unconstrained().orElseGet(() -> factors(joint.rankBound()));
+  }
+
+  private void requireRoomForMap(int rank) {
+    Memory.require(
+        2.0 * Double.BYTES * rank * ((double) joint.input().size() + joint.target().size()),
+        () -> "a map of rank " + rank,
+        "ask for a lower rank");
   }
 
   double risk(int rank) {

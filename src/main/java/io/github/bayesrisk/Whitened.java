@@ -47,13 +47,6 @@ record Whitened(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, doub
         Matrices.energy(Matrices.rows(rotated, factor.rank(), rotated.numRows)));
   }
 
-  /**
-   * The same, for inputs that were first changed: {@code back} turns encoder rows to the original.
-   */
-  Whitened andThen(UnaryOperator<DMatrixRMaj> back) {
-    return new Whitened(explained, rows -> back.apply(toInputs.apply(rows)), floor);
-  }
-
   Optional<QuickSolution> quick() {
     if (explained.numRows == 0) {
       return Optional.empty();

@@ -42,7 +42,7 @@ final class WhiteningRoute implements Route {
 
   @Override
   public CarefulSolution careful() {
-    CarefulSolution.requireRoom(joint.input().size(), joint.target().size());
+    CarefulSolution.requireRoom(joint.input().size(), joint.target().size(), 6);
     return whitened.get().careful(joint.rootScale(joint.target()));
   }
 
@@ -95,7 +95,8 @@ final class WhiteningRoute implements Route {
     int inputs = joint.input().size();
     CarefulSolution.requireRoom(
         (long) joint.signal().rankBound(joint.centred()) + inputs,
-        Math.max(inputs, joint.target().size()));
+        Math.max(inputs, joint.target().size()),
+        6);
     return Whitened.byReflections(
         joint.inputRoot(),
         joint.rootScale(joint.input()),

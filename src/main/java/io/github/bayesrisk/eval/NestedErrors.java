@@ -8,30 +8,32 @@ import io.github.bayesrisk.linalg.Matrices;
 import io.github.bayesrisk.linalg.Vectors;
 import io.github.bayesrisk.support.Parallel;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
- * The held-out errors of a problem's optimal maps at many ranks, for the price of the largest. The
- * maps are nested, so each rank's residual is the last one's less a few more components.
+ * The held-out errors of a problem's optimal maps at many ranks, for the price of the largest.
+ *
+ * <p>The maps are nested and the decoder's columns d are orthonormal, so a component with code z
+ * lowers a sample's squared error by z·(2·dᵀx − z), whatever the other components are.
  */
 final class NestedErrors {
-  private static final int BLOCK_VALUES = 1 << 16;
-  private static final int MIN_BLOCK_ROWS = 64;
+  /** An error below this share of the targets' energy is mostly lost in that subtraction. */
+  private static final double RESOLUTION = 1e-5;
 
-  /** The negated decoder rows that each rank adds to the one before. */
-  private final DMatrixRMaj[] bands;
+  private static final int BLOCK_VALUES = 1 << 19;
 
   private final DMatrixRMaj encoder;
+  private final DMatrixRMaj decoder;
   private final double[] inputOffset;
   private final double[] targetOffset;
 
-  private NestedErrors(BayesRisk problem, LowRankMap largest, int[] ranks) {
+  private NestedErrors(BayesRisk problem, LowRankMap largest) {
     encoder = largest.encoder();
-    DMatrixRMaj decoderRows = Matrices.scaleRows(Matrices.transpose(largest.decoder()), i -> -1);
-    int[] ends = Arrays.stream(ranks).map(rank -> Math.min(rank, largest.rank())).toArray();
-    bands = new DMatrixRMaj[ends.length];
-    Arrays.setAll(bands, k -> Matrices.rows(decoderRows, k == 0 ? 0 : ends[k - 1], ends[k]));
+    decoder = largest.decoder();
     inputOffset = Arrays.stream(problem.inputCentre()).map(value -> -value).toArray();
     targetOffset = Arrays.stream(problem.optimalMap(0).bias()).map(value -> -value).toArray();
   }
@@ -41,9 +43,59 @@ final class NestedErrors {
     LowRankMap largest = problem.optimalMap(ranks[ranks.length - 1]);
     largest.inputShape().requireFits("the observations", observed.shape());
     largest.outputShape().requireFits("the true samples", truth.shape());
-    var nested = new NestedErrors(problem, largest, ranks);
-    int step = Math.max(MIN_BLOCK_ROWS, BLOCK_VALUES / truth.shape().size()) * 4;
-    double[] errors = new double[ranks.length];
+    double[] errors = new NestedErrors(problem, largest).atEveryRank(observed, truth);
+    Map<Integer, Double> direct = new HashMap<>();
+    return Arrays.stream(ranks)
+        .map(rank -> Math.min(rank, largest.rank()))
+        .mapToDouble(
+            rank ->
+                errors[rank] >= RESOLUTION * errors[0]
+                    ? errors[rank]
+                    : direct.computeIfAbsent(
+                        rank, own -> meanError(problem.optimalMap(own), observed, truth)))
+        .toArray();
+  }
+
+  /** The mean squared error of any one map, without holding all its estimates. */
+  static double meanError(LowRankMap map, Samples observed, Samples truth) {
+    return meanOverBlocks(
+        observed,
+        truth,
+        1,
+        (inputs, truths) ->
+            new double[] {Vectors.sum(Metrics.squaredError(truths, map.apply(inputs)).values())})[
+        0];
+  }
+
+  private double[] atEveryRank(Samples observed, Samples truth) {
+    return meanOverBlocks(
+        observed,
+        truth,
+        encoder.numRows + 1,
+        (inputs, truths) -> {
+          DMatrixRMaj targets = Matrices.addToRows(truths.toMatrix(), targetOffset);
+          DMatrixRMaj codes =
+              Dense.multiplyTransB(Matrices.addToRows(inputs.toMatrix(), inputOffset), encoder);
+          DMatrixRMaj ideal = Dense.multiply(targets, decoder);
+          double[] available = Matrices.columnEnergies(ideal);
+          CommonOps_DDRM.subtractEquals(codes, ideal);
+          double[] missed = Matrices.columnEnergies(codes);
+          double[] sums = new double[missed.length + 1];
+          sums[0] = Matrices.energy(targets);
+          for (int j = 0; j < missed.length; j++) {
+            sums[j + 1] = sums[j] - (available[j] - missed[j]);
+          }
+          return sums;
+        });
+  }
+
+  private static double[] meanOverBlocks(
+      Samples observed,
+      Samples truth,
+      int length,
+      BiFunction<Samples, Samples, double[]> sumsOfBlock) {
+    int step = Math.max(16, BLOCK_VALUES / Math.max(observed.shape().size(), truth.shape().size()));
+    double[] means = new double[length];
     truth.forEachBatchWith(
         observed,
         (first, truths, inputs) -> {
@@ -53,27 +105,12 @@ final class NestedErrors {
               part -> {
                 int from = part * step;
                 int to = from + Math.min(step, truths.count() - from);
-                sums[part] =
-                    nested.sums(
-                        inputs.slice(from, to).toMatrix(), truths.slice(from, to).toMatrix());
+                sums[part] = sumsOfBlock.apply(inputs.slice(from, to), truths.slice(from, to));
               });
           for (double[] sum : sums) {
-            Vectors.addScaled(errors, 1.0 / truth.count(), sum);
+            Vectors.addScaled(means, 1.0 / truth.count(), sum);
           }
         });
-    return errors;
-  }
-
-  private double[] sums(DMatrixRMaj inputs, DMatrixRMaj truths) {
-    DMatrixRMaj codes = Dense.multiplyTransB(Matrices.addToRows(inputs, inputOffset), encoder);
-    DMatrixRMaj residuals = Matrices.addToRows(truths, targetOffset);
-    double[] sums = new double[bands.length];
-    for (int k = 0, used = 0; k < bands.length; used += bands[k++].numRows) {
-      CommonOps_DDRM.addEquals(
-          residuals,
-          Dense.multiply(Matrices.columns(codes, used, used + bands[k].numRows), bands[k]));
-      sums[k] = Matrices.energy(residuals);
-    }
-    return sums;
+    return means;
   }
 }

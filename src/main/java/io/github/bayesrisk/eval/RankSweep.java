@@ -88,7 +88,7 @@ public final class RankSweep {
     for (int i = 0; i < ranks.length; i++) {
       LowRankMap map = mapOfRank.apply(ranks[i]);
       curves.risks[i] = problem.risk(map);
-      curves.errors[i] = Metrics.squaredError(truth, map.apply(observed)).mean();
+      curves.errors[i] = NestedErrors.meanError(map, observed, truth);
     }
     Map<String, Curves> all = new LinkedHashMap<>(methods);
     all.put(method, curves);

@@ -103,12 +103,20 @@ public final class RankExperiment {
     }
   }
 
+  /** Trains the ranks side by side, under one progress bar. */
   private Map<Integer, LowRankMap> learn(String name, ForwardOperator operator, int[] ranks) {
+    long[] stepsDone = {0};
     LearnedEncoderDecoder training =
         LearnedEncoderDecoder.of(operator, NOISE)
-            .withProgress((task, done, total) -> progress.update(name + ", " + task, done, total));
+            .withProgress(
+                (task, done, total) -> {
+                  synchronized (stepsDone) {
+                    progress.update("training for " + name, ++stepsDone[0], total * ranks.length);
+                  }
+                });
     return Arrays.stream(ranks)
         .boxed()
+        .parallel()
         .collect(Collectors.toMap(rank -> rank, rank -> training.train(train, rank, SEED)));
   }
 }

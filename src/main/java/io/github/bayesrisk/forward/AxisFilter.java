@@ -1,6 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,9 @@ final class AxisFilter {
   /** Long loops work on this many values at a time, which stay in the first-level cache. */
   private static final int CHUNK = 1024;
 
+  /** Lists of terms are padded with zero weights to a multiple of this. */
+  private static final int TERMS = 4;
+
   private record Term(int output, int input, double weight) {}
 
   private final double[] kernel;
@@ -30,12 +34,13 @@ final class AxisFilter {
   private final int[][] endInputs;
   private final double[][] endWeights;
 
-  private AxisFilter(double[] kernel, int centre, int length, int stride, List<Term> terms) {
+  private AxisFilter(
+      double[] kernel, int centre, int length, int stride, int margin, List<Term> terms) {
     this.kernel = kernel;
     this.centre = centre;
     this.length = length;
     this.stride = stride;
-    endOutputs = nearEnds(length, margin(kernel));
+    endOutputs = nearEnds(length, margin);
     endInputs = new int[endOutputs.length][];
     endWeights = new double[endOutputs.length][];
     List<Map<Integer, Double>> rows = new ArrayList<>();
@@ -49,8 +54,13 @@ final class AxisFilter {
       }
     }
     for (int i = 0; i < endOutputs.length; i++) {
-      endInputs[i] = rows.get(i).keySet().stream().mapToInt(input -> input * stride).toArray();
-      endWeights[i] = rows.get(i).values().stream().mapToDouble(Double::doubleValue).toArray();
+      int padded = TERMS * Parallel.parts(rows.get(i).size(), TERMS);
+      endInputs[i] =
+          Arrays.copyOf(
+              rows.get(i).keySet().stream().mapToInt(input -> input * stride).toArray(), padded);
+      endWeights[i] =
+          Arrays.copyOf(
+              rows.get(i).values().stream().mapToDouble(Double::doubleValue).toArray(), padded);
     }
   }
 
@@ -60,7 +70,12 @@ final class AxisFilter {
    */
   static AxisFilter of(double[] kernel, int length, int stride, Padding padding) {
     return new AxisFilter(
-        kernel, kernel.length / 2, length, stride, terms(kernel, length, padding));
+        kernel,
+        kernel.length / 2,
+        length,
+        stride,
+        kernel.length / 2,
+        terms(kernel, length, padding));
   }
 
   /** The transpose of {@link #of}. */
@@ -70,6 +85,7 @@ final class AxisFilter {
         (kernel.length - 1) / 2,
         length,
         stride,
+        margin(kernel),
         terms(kernel, length, padding).stream()
             .map(
                 term ->
@@ -77,7 +93,7 @@ final class AxisFilter {
             .toList());
   }
 
-  /** Padding reaches no input or output further than this from an end. */
+  /** Padding copies no input that is further than this from an end. */
   private static int margin(double[] kernel) {
     return kernel.length / 2 + 1;
   }
@@ -137,27 +153,37 @@ final class AxisFilter {
       boolean pair = k + 1 < kernel.length;
       System.arraycopy(input, start + k * stride, a, 0, count);
       System.arraycopy(input, start + (pair ? k + 1 : k) * stride, b, 0, count);
-      addTwo(sum, kernel[k], a, pair ? kernel[k + 1] : 0, b, count);
+      Vectors.addTwo(sum, kernel[k], a, pair ? kernel[k + 1] : 0, b, count);
     }
     System.arraycopy(sum, 0, output, from, count);
   }
 
-  private static void addTwo(
-      double[] sum, double weightA, double[] a, double weightB, double[] b, int count) {
-    for (int j = 0; j < count; j++) {
-      sum[j] += weightA * a[j] + weightB * b[j];
-    }
-  }
-
+  /** Four terms at a time, held in registers while the loop runs along the edge. */
   private void redoEnd(
       int target, int[] sources, double[] weights, double[] input, double[] output) {
-    for (int line = 0; line < input.length; line += length * stride) {
-      for (int at = line; at < line + stride; at++) {
-        double sum = 0;
-        for (int k = 0; k < sources.length; k++) {
-          sum += weights[k] * input[at + sources[k]];
+    int lineStep = length * stride;
+    // The edge is many short runs or a few long ones. The inner loop takes whichever is longer.
+    boolean alongRuns = stride >= input.length / lineStep;
+    int innerStep = alongRuns ? 1 : lineStep;
+    int innerSpan = alongRuns ? stride : input.length - stride + 1;
+    for (int k = 0; k < sources.length; k += TERMS) {
+      int s0 = sources[k];
+      int s1 = sources[k + 1];
+      int s2 = sources[k + 2];
+      int s3 = sources[k + 3];
+      double w0 = weights[k];
+      double w1 = weights[k + 1];
+      double w2 = weights[k + 2];
+      double w3 = weights[k + 3];
+      for (int start = 0;
+          start < (alongRuns ? input.length : stride);
+          start += alongRuns ? lineStep : 1) {
+        for (int at = start; at < start + innerSpan; at += innerStep) {
+          double sum =
+              (w0 * input[at + s0] + w1 * input[at + s1])
+                  + (w2 * input[at + s2] + w3 * input[at + s3]);
+          output[at + target] = k == 0 ? sum : output[at + target] + sum;
         }
-        output[at + target] = sum;
       }
     }
   }

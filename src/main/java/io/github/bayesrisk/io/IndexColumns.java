@@ -17,12 +17,14 @@ final class IndexColumns {
   private static final int STEPS = 2;
 
   private final List<String> names;
+  private final boolean firstIsUnnamed;
   private final boolean[] countsUp;
   private final boolean[] dates;
   private final double[] previous;
   private long rows;
 
-  IndexColumns(List<String> names) {
+  IndexColumns(List<String> names, boolean firstIsUnnamed) {
+    this.firstIsUnnamed = firstIsUnnamed;
     this.names = names;
     countsUp = new boolean[names.size()];
     dates = new boolean[names.size()];
@@ -47,6 +49,7 @@ final class IndexColumns {
     for (int column = 0; names.size() > 1 && column < names.size(); column++) {
       String name = names.get(column);
       if (dates[column]
+          || (column == 0 && firstIsUnnamed)
           || (countsUp[column] && rows > (column == 0 ? STEPS : 2 * STEPS))
           || INDEX_NAME.matcher(name).matches()) {
         throw Require.invalid(

@@ -88,7 +88,10 @@ public final class TableFormat {
     return new TableFormat(header, separator, decimalMark, skippedLines, null, List.of(names));
   }
 
-  /** Every named column is data, even one that looks like row numbers or dates. */
+  /**
+   * Columns that look like row numbers or dates are data too. Unnamed row labels are still left
+   * out.
+   */
   public TableFormat withAllColumns() {
     return withoutColumns();
   }

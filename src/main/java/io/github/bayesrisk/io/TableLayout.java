@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,16 +21,22 @@ import java.util.stream.IntStream;
  *
  * @param names one for each column, empty where the header leaves a cell blank; no names if no
  *     header
+ * @param labelColumn the first column if its name is blank and it holds text or whole numbers, else
+ *     -1
  * @param blank the columns with nothing in them at the top of the table
  */
-record TableLayout(char separator, long firstLine, int width, List<String> names, BitSet blank) {
+record TableLayout(
+    char separator, long firstLine, int width, List<String> names, int labelColumn, BitSet blank) {
   /** A row of these is a sample with no values, and must not pass for a header. */
   private static final Pattern MISSING =
       Pattern.compile("(?i)[-+]?(nan|inf|infinity)|n/?a|null|none|[-?.]|#.*[!?A]");
 
   private static final Pattern UNIT = Pattern.compile("\\[.*]|\\(.*\\)|");
 
-  /** So many consecutive whole numbers in a row are no coincidence. */
+  /** Nobody writes two whole numbers so. */
+  private static final Pattern SPLIT_DECIMAL = Pattern.compile("-0,\\d+|-?\\d+,0\\d+");
+
+  /** So many evenly spaced whole numbers in a row are no coincidence. */
   private static final int LONG_RUN = 8;
 
   static TableLayout of(TablePreview preview, TableFormat format) throws IOException {
@@ -50,6 +57,11 @@ record TableLayout(char separator, long firstLine, int width, List<String> names
     int header =
         Boolean.FALSE.equals(format.header) ? -1 : textHeader(rows.subList(0, typical), numbers);
     int first = header + 1;
+    if (header >= 0
+        && rows.get(header).cells().size() < width
+        && !startsWithRowNames(rows.subList(first, rows.size()))) {
+      header = -1; // Too short for a header: a title with a comma in it.
+    }
     while (first < typical && isTitleOrUnits(rows.get(first), header >= 0, numbers)) {
       first++;
     }
@@ -69,12 +81,26 @@ record TableLayout(char separator, long firstLine, int width, List<String> names
     if (header >= 0 && names.size() == width - 1 && startsWithRowNames(data)) {
       names.add(0, "");
     }
+    BitSet blank = blankColumns(data, width);
+    int corner = blank.nextClearBit(0);
+    // pandas and R write their row labels so.
+    boolean labels =
+        corner < names.size()
+            && names.get(corner).isEmpty()
+            && data.stream()
+                .flatMap(row -> row.cells().stream().skip(corner).limit(1))
+                .noneMatch(TableLayout::isFraction);
     return new TableLayout(
         preview.separator(),
         data.get(0).line(),
         Math.max(width, names.size()),
         names,
-        blankColumns(data, width));
+        labels ? corner : -1,
+        blank);
+  }
+
+  private static boolean isFraction(String cell) {
+    return TableNumbers.isNumber(cell) && !TableNumbers.isWhole(cell);
   }
 
   private static int commonest(List<Row> rows, Function<Row, Integer> property) {
@@ -90,8 +116,11 @@ record TableLayout(char separator, long firstLine, int width, List<String> names
     int header = -1;
     for (int i = 0; i < above.size(); i++) {
       Row row = above.get(i);
+      // One name may be missing, for row labels. Still, a lone cell at the left is a title.
       boolean names =
-          !looksLikeData(row) && filled(row) >= Math.max(Math.min(2, numbers), numbers - 1);
+          !looksLikeData(row)
+              && filled(row) >= numbers - 1
+              && row.cells().size() >= Math.min(2, numbers);
       // Straight below a header, more words are a bad sample. Below a sentence, they are the
       // header.
       boolean belowHeader =
@@ -128,18 +157,19 @@ record TableLayout(char separator, long firstLine, int width, List<String> names
   private static void requireCommasAreSeparators(
       TablePreview preview, List<Row> rows, int first, int width, TableFormat format)
       throws IOException {
-    if (preview.separator() == ','
-        && format.separator == null
-        && format.decimalMark == null
+    List<List<String>> data = rows.stream().skip(first).map(Row::cells).toList();
+    boolean open =
+        preview.separator() == ',' && format.separator == null && format.decimalMark == null;
+    if (open
         && width == 2
-        && first > 0
-        && rows.stream()
-            .skip(first)
-            .allMatch(row -> row.cells().stream().allMatch(TableNumbers::isWhole))) {
+        && data.stream().flatMap(List::stream).allMatch(TableNumbers::isWhole)
+        && (first > 0
+            || data.stream()
+                .anyMatch(cells -> SPLIT_DECIMAL.matcher(String.join(",", cells)).matches()))) {
       throw Require.invalid(
-          "line %d is ambiguous: below one heading, '%s' may be one number or two; say which with"
+          "line %d is ambiguous: '%s' may be one number or two; say which with"
               + " TableFormat.auto().withDecimalMark(',') or withSeparator(',')",
-          rows.get(first).line(), String.join(",", rows.get(first).cells()));
+          rows.get(first).line(), String.join(",", data.get(0)));
     }
   }
 
@@ -148,15 +178,15 @@ record TableLayout(char separator, long firstLine, int width, List<String> names
     List<String> cells = rows.get(0).cells();
     boolean labelled = !cells.isEmpty() && !TableNumbers.isNumber(cells.get(0));
     List<String> labels = cells.stream().dropWhile(cell -> !TableNumbers.isNumber(cell)).toList();
-    if (rows.size() == 1 || labels.isEmpty() || !countsUp(labels)) {
+    if (rows.size() == 1 || labels.isEmpty() || !(countsUp(labels) || isEvenlySpaced(labels))) {
       return false;
     }
-    boolean fromZero = labels.get(0).equals("0");
+    boolean fromZero = labels.get(0).equals("0") && countsUp(labels);
     boolean fractionsBelow =
         rows.stream()
             .skip(1)
             .flatMap(row -> row.cells().stream())
-            .anyMatch(cell -> TableNumbers.isNumber(cell) && !TableNumbers.isWhole(cell));
+            .anyMatch(TableLayout::isFraction);
     boolean blankCorner =
         labelled
             && cells.get(0).isEmpty()
@@ -174,9 +204,21 @@ record TableLayout(char separator, long firstLine, int width, List<String> names
   }
 
   private static boolean countsUp(List<String> cells) {
+    return Set.of(1L).containsAll(steps(cells));
+  }
+
+  /** As wavelengths, depths and decades are. */
+  private static boolean isEvenlySpaced(List<String> cells) {
+    return cells.size() > 2 && steps(cells).size() == 1 && !steps(cells).contains(0L);
+  }
+
+  /** The differences between neighbours, or just 0 unless all are whole numbers. */
+  private static Set<Long> steps(List<String> cells) {
     return cells.stream().allMatch(TableNumbers::isWhole)
-        && IntStream.range(1, cells.size())
-            .allMatch(i -> Long.parseLong(cells.get(i)) == Long.parseLong(cells.get(i - 1)) + 1);
+        ? IntStream.range(1, cells.size())
+            .mapToObj(i -> Long.parseLong(cells.get(i)) - Long.parseLong(cells.get(i - 1)))
+            .collect(Collectors.toSet())
+        : Set.of(0L);
   }
 
   /** R leaves the column of row names out of the header. */

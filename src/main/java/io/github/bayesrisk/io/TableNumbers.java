@@ -46,6 +46,12 @@ final class TableNumbers {
 
   /** The value of a cell, or NaN if it is not a number. */
   double parse(TableRows row, int column) {
+    int small = row.smallWhole(column);
+    lastWasWhole = small >= 0;
+    return lastWasWhole ? small : parseText(row, column);
+  }
+
+  private double parseText(TableRows row, int column) {
     char[] text = row.text();
     int from = row.start(column);
     int to = from + row.length(column);
@@ -58,14 +64,12 @@ final class TableNumbers {
     lastWasWhole = at == to && at > firstDigit;
     if (lastWasWhole) {
       return firstDigit > from ? -(double) whole : (double) whole;
-    } else if (at < to && isKnownDecimalMark(text[at]) && isPlainTail(text, at + 1, to)) {
+    } else if (at < to && isKnownDecimalMark(text[at]) && isDigit(text[to - 1])) {
       char original = text[at];
       text[at] = '.';
       try {
         return JavaDoubleParser.parseDouble(text, from, to - from);
       } catch (NumberFormatException e) {
-        return Double.NaN;
-      } finally {
         text[at] = original;
       }
     }
@@ -93,16 +97,6 @@ final class TableNumbers {
 
   private boolean isKnownDecimalMark(char c) {
     return c == '.' ? firstPoint != null : c == ',' && firstComma != null && commaIsDecimal;
-  }
-
-  private static boolean isPlainTail(char[] text, int from, int to) {
-    for (int at = from; at < to; at++) {
-      char c = text[at];
-      if (!isDigit(c) && c != 'e' && c != 'E' && c != '-' && c != '+') {
-        return false;
-      }
-    }
-    return true;
   }
 
   private double parseUnusual(String cell, long line) {

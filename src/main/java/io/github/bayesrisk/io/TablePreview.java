@@ -17,7 +17,7 @@ record TablePreview(char separator, List<Row> rows) {
 
   private static final int MAX_ROWS = 2000;
   private static final int ENOUGH_ROWS = 100;
-  private static final int ENOUGH_CHARACTERS = 1 << 15;
+  private static final int ENOUGH_CHARACTERS = 1 << 14;
 
   static TablePreview of(ByteSource source, TableFormat format) throws IOException {
     if (format.separator != null) {
@@ -74,9 +74,12 @@ record TablePreview(char separator, List<Row> rows) {
     double all = 0;
     for (Row row : table.subList(table.size() / 2, table.size())) {
       for (String cell : row.cells()) {
-        long digits = cell.chars().filter(Character::isDigit).count();
-        all += (double) digits;
-        inNumbers += TableNumbers.isNumber(cell) ? (double) digits : 0;
+        int digits = 0;
+        for (int i = 0; i < cell.length(); i++) {
+          digits += Character.isDigit(cell.charAt(i)) ? 1 : 0;
+        }
+        all += digits;
+        inNumbers += TableNumbers.isNumber(cell) ? digits : 0;
       }
     }
     return all == 0 ? 0 : inNumbers / all;

@@ -42,7 +42,8 @@ final class TableReader {
     columns = choose(format);
     labels = Arrays.stream(columns).mapToObj(layout::label).toList();
     numbers = new TableNumbers(format.decimalMark, layout.separator());
-    suspects = new IndexColumns(labels);
+    suspects =
+        new IndexColumns(labels, !layout.names().isEmpty() && layout.name(columns[0]).isEmpty());
     block = new DMatrixRMaj(0, columns.length);
   }
 
@@ -92,11 +93,8 @@ final class TableReader {
     return chosen;
   }
 
-  /** pandas and R write their row labels as a first column with a blank name. */
   private boolean isUnnamedIndex(int column) {
-    return !layout.names().isEmpty()
-        && ((column == layout.blank().nextClearBit(0) && layout.name(column).isEmpty())
-            || OLD_INDEX.matcher(layout.name(column)).matches());
+    return column == layout.labelColumn() || OLD_INDEX.matcher(layout.name(column)).matches();
   }
 
   private void add(TableRows row) {

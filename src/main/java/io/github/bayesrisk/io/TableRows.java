@@ -30,9 +30,12 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   /** These start with #, but are a spreadsheet's failed cells and no comments. */
   private static final Pattern SPREADSHEET_ERROR = Pattern.compile("N/A|NV\\b|[A-Z/0]{3,8}[!?]");
 
+  private static final int SHORT_CELL = 5;
+
   private final boolean splitsAtSpaces;
   private char[] text = new char[256];
   private int[] ends = new int[16];
+  private int[] wholes = new int[16];
   private int cells;
   private int width;
   private boolean quotedCell;
@@ -113,6 +116,11 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
     return cell >= width ? 0 : ends[cell] - start(cell);
   }
 
+  /** The value of a cell of a few digits and nothing else, such as a pixel; otherwise negative. */
+  int smallWhole(int cell) {
+    return cell < width ? wholes[cell] : -1;
+  }
+
   String cell(int cell) {
     return new String(text, start(cell), length(cell));
   }
@@ -149,11 +157,33 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
           "check that the file is a table");
       text = Arrays.copyOf(text, Math.max(text.length, 2 * (start + to - from)));
       ends = Arrays.copyOf(ends, Math.max(ends.length, 2 * cells));
+      wholes = Arrays.copyOf(wholes, ends.length);
     }
-    System.arraycopy(buffer, from, text, start, to - from);
+    if (to - from <= SHORT_CELL) {
+      wholes[cells] = copyShort(buffer, from, to, start);
+    } else {
+      wholes[cells] = -1;
+      System.arraycopy(buffer, from, text, start, to - from);
+    }
     ends[cells++] = start + to - from;
     width = from == to ? width : cells;
     quotedCell = quoted;
+  }
+
+  /**
+   * Adds up the digits while copying them: a second loop of unknown length would cost as much
+   * again.
+   */
+  private int copyShort(char[] buffer, int from, int to, int start) {
+    int value = 0;
+    int negativeUnlessDigits = to - from - 1;
+    for (int at = from; at < to; at++) {
+      text[start + at - from] = buffer[at];
+      int digit = buffer[at] - '0';
+      negativeUnlessDigits |= digit | (9 - digit);
+      value = 10 * value + digit;
+    }
+    return negativeUnlessDigits < 0 ? -1 : value;
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.github.bayesrisk.linalg;
 
 import io.github.bayesrisk.support.Parallel;
 import org.ejml.data.DMatrixRMaj;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The numerical column space of a matrix whose columns each have a scale of their own. The rank is
@@ -12,26 +11,18 @@ public final class ColumnSpace {
   /** Beyond this ratio of scales, an SVD that is accurate only against the largest would not do. */
   private static final double GRADED = 1e5;
 
-  /** A matrix with more entries than this is made square first, because pivoting is slow. */
-  private static final int LARGE = 1 << 20;
-
-  private final @Nullable Householder rowBasis;
   private final Householder columnBasis;
   private final boolean graded;
 
   /** Factors {@code matrix}, whose column j is known to a few roundings of {@code scale[j]}. */
   public ColumnSpace(DMatrixRMaj matrix, double[] scale) {
-    double largest = Vectors.max(scale);
-    graded = largest * Vectors.max(Vectors.reciprocals(scale)) > GRADED;
-    if (matrix.getNumElements() > LARGE && matrix.numCols > (graded ? 16 : 1.5) * matrix.numRows) {
-      rowBasis = Householder.of(matrix);
-      columnBasis =
-          Householder.revealingRank(
-              rowBasis.factor().transpose(), Vectors.of(matrix.numRows, i -> 8 * largest));
-    } else {
-      rowBasis = null;
-      columnBasis = Householder.revealingRank(Matrices.transpose(matrix), scale);
-    }
+    graded = isGraded(scale);
+    columnBasis = Householder.revealingRank(Matrices.transpose(matrix), scale);
+  }
+
+  /** Whether the scales differ so much that small columns need special care. */
+  public static boolean isGraded(double[] scale) {
+    return Vectors.max(scale) * Vectors.max(Vectors.reciprocals(scale)) > GRADED;
   }
 
   /** An orthonormal basis, as rows. */
@@ -54,10 +45,8 @@ public final class ColumnSpace {
     } else {
       svd = decompose(coordinates);
     }
-    Eigenpairs right = svd.left();
-    return new Svd(
-        svd.right().withVectors(columnBasis.combine(svd.right().vectors())),
-        rowBasis == null ? right : right.withVectors(rowBasis.combine(right.vectors())));
+
+    return new Svd(svd.right().withVectors(columnBasis.combine(svd.right().vectors())), svd.left());
   }
 
   private Svd decompose(DMatrixRMaj tall) {

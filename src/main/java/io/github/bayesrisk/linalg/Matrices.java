@@ -60,6 +60,13 @@ public final class Matrices {
     return result;
   }
 
+  /** A copy with each row in an array of its own. */
+  public static double[][] toArrays(DMatrixRMaj a) {
+    double[][] arrays = new double[a.numRows][];
+    Arrays.setAll(arrays, i -> rows(a, i, i + 1).data);
+    return arrays;
+  }
+
   /** A matrix of one row, sharing its storage with {@code values}. */
   public static DMatrixRMaj rowView(double[] values) {
     return DMatrixRMaj.wrap(1, values.length, values);

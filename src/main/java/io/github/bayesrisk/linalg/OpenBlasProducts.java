@@ -29,12 +29,24 @@ final class OpenBlasProducts {
   /** The work below which another thread costs more than it saves. */
   private static final double WORK_PER_THREAD = 2e7;
 
+  /**
+   * A factor with this many entries stays in the second-level cache, beside a strip of the other.
+   */
+  private static final int SMALL_FACTOR = 1 << 15;
+
+  /** Up to this many multiplications, OpenBLAS has kernels that do not repack their operands. */
+  private static final int SMALL_PRODUCT = 1_000_000;
+
   private OpenBlasProducts() {}
 
   static void multiply(Operand a, Operand b, DMatrixRMaj product) {
     int down = Parallel.parts(product.numRows, MAX_TILE);
     int across = Parallel.parts(product.numCols, MAX_TILE);
     int threads = threads(2.0 * product.getNumElements() * a.columns());
+    if (threads == 1 && !a.transposed() && b.stored().getNumElements() <= SMALL_FACTOR) {
+      multiplyInStrips(a, b, product);
+      return;
+    }
     while (down * across < threads
         || (down * across < 4 * threads && down * across % threads != 0)) {
       if (product.numRows / down >= product.numCols / across) {
@@ -107,6 +119,44 @@ final class OpenBlasProducts {
                           panel,
                           columns.length()));
               store(panel, all, columns, rhs);
+            }
+          });
+    }
+  }
+
+  /** A thin product is limited by memory, so it goes in strips that never leave the cache. */
+  private static void multiplyInStrips(Operand a, Operand b, DMatrixRMaj product) {
+    int k = b.rows();
+    int n = b.columns();
+    int height =
+        Math.min(
+            a.rows(),
+            Math.max(8, Math.min(SMALL_PRODUCT / (k * n), SMALL_FACTOR / (k + n)) / 8 * 8));
+    try (var arena = new NativeArena()) {
+      DoubleBuffer left = arena.doubles((long) height * k).asBuffer();
+      DoubleBuffer right = arena.doubles((long) k * n).asBuffer().put(0, b.stored().data, 0, k * n);
+      DoubleBuffer strip = arena.doubles((long) height * n).asBuffer();
+      OpenBlas.run(
+          () -> {
+            for (int from = 0; from < a.rows(); from += height) {
+              int m = Math.min(height, a.rows() - from);
+              left.put(0, a.stored().data, from * k, m * k);
+              cblas_dgemm(
+                  CblasRowMajor,
+                  CblasNoTrans,
+                  flag(b),
+                  m,
+                  n,
+                  k,
+                  1,
+                  left,
+                  k,
+                  right,
+                  b.stored().numCols,
+                  0,
+                  strip,
+                  n);
+              strip.get(0, product.data, from * n, m * n);
             }
           });
     }

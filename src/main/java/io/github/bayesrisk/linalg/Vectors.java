@@ -90,15 +90,25 @@ public final class Vectors {
     return y;
   }
 
-  /** aᵀ·x. */
-  public static double[] multiplyTransposed(DMatrixRMaj a, double[] x) {
-    double[] y = new double[a.numCols];
-    double[] row = new double[a.numCols];
-    for (int i = 0; i < a.numRows; i++) {
-      System.arraycopy(a.data, i * row.length, row, 0, row.length);
-      addScaled(y, x[i], row);
+  /**
+   * Adds the weighted sum of the rows to y. The JIT vectorises this only if each row is an array.
+   */
+  public static void addCombination(double[] y, double[] weights, double[][] rows) {
+    int i = 0;
+    for (; i < rows.length - 1; i += 2) {
+      addTwo(y, weights[i], rows[i], weights[i + 1], rows[i + 1], y.length);
     }
-    return y;
+    if (i < rows.length) {
+      addScaled(y, weights[i], rows[i]);
+    }
+  }
+
+  /** Adds weightA·a + weightB·b to the first {@code count} values of y. */
+  public static void addTwo(
+      double[] y, double weightA, double[] a, double weightB, double[] b, int count) {
+    for (int j = 0; j < count; j++) {
+      y[j] += weightA * a[j] + weightB * b[j];
+    }
   }
 
   /** Adds weight·x to y. */

@@ -91,6 +91,10 @@ class TablesTest {
         Arguments.of("rain\n1,5\n2,25\n", "one number or two"),
         Arguments.of("1,234\t5\n6,789\t7\n", "decimals or thousands"),
         Arguments.of("1,5;2.345\n3;4\n", "decimal mark is ambiguous"),
+        Arguments.of("1,5\n2,05\n", "one number or two"),
+        Arguments.of("400,410,420\n0.5,0.7,0.2\n", "line 1 is ambiguous"),
+        Arguments.of("Survey, May 2020\n0,1,2\n0.5,0.7,0.2\n", "line 2 is ambiguous"),
+        Arguments.of(",a\n0.5,0.7\n0.25,3\n", "column '0' is ambiguous"),
         Arguments.of("a,b\n", "no row of numbers"),
         Arguments.of("", "empty"));
   }

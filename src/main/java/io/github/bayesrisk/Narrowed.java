@@ -1,0 +1,53 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.linalg.ColumnSpace;
+import io.github.bayesrisk.linalg.Householder;
+import io.github.bayesrisk.linalg.Vectors;
+import java.util.function.UnaryOperator;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * A wide root, written in an orthonormal basis of its own rows. That makes it square, and changes
+ * no length and no white noise.
+ *
+ * @param scale the size of each column, against which it is known to a few roundings
+ * @param widen takes rows back to the original coordinates
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+record Narrowed(DMatrixRMaj root, double[] scale, UnaryOperator<DMatrixRMaj> widen) {
+  private static final int LARGE = 1 << 20;
+
+  /** The K × K matrices that a careful solution holds at once. */
+  private static final int SQUARE_COPIES = 16;
+
+  static Narrowed of(DMatrixRMaj root, double[] scale) {
+    CarefulSolution.requireRoom(
+        root.numRows, root.numCols + (long) SQUARE_COPIES * root.numRows, 1);
+    Householder basis;
+    try {
+      basis = Householder.of(root);
+    } catch (OutOfMemoryError e) {
+      // The check above cannot see whether the free memory is in one piece.
+      throw new IllegalArgumentException(
+          "the heap has no unbroken room for another "
+              + root.numRows
+              + "×"
+              + root.numCols
+              + " matrix: raise -Xmx, or use Moments.sketch",
+          e);
+    }
+    double length = Vectors.norm(scale);
+    return new Narrowed(
+        basis.factor().toMatrix(), Vectors.of(root.numRows, i -> length), basis::combine);
+  }
+
+  /** Narrowing mixes the columns' units, so it is left out unless it saves much. */
+  static Narrowed ifLarge(DMatrixRMaj root, double[] scale) {
+    if (root.getNumElements() > LARGE
+        && root.numCols > (ColumnSpace.isGraded(scale) ? 16 : 1.5) * root.numRows) {
+      return of(root, scale);
+    }
+    CarefulSolution.requireRoom(root.numRows, root.numCols, 6);
+    return new Narrowed(root, scale, UnaryOperator.identity());
+  }
+}
