@@ -1,0 +1,39 @@
+package example;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.data.Phantoms;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.eval.Metrics;
+import io.github.bayesrisk.io.ModelFiles;
+import io.github.bayesrisk.linalg.Backend;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConsumerTest {
+  @Test
+  void fitsSavesAndReloadsAMap(@TempDir Path folder) {
+    Samples images = Phantoms.generate(400, 16, 16, 1);
+    BayesRisk problem = BayesRisk.autoencoding(Moments.of(images));
+    ModelFiles.write(problem.optimalMap(20), folder.resolve("map.npz"));
+    Samples estimates = ModelFiles.read(folder.resolve("map.npz")).apply(images);
+    // With no noise, the risk is the error on the very samples that gave the moments.
+    assertEquals(problem.minimumRisk(20), Metrics.squaredError(images, estimates).mean(), 1e-10);
+  }
+
+  @Test
+  void hasOnlyTheNativeLibrariesThatItAskedFor() {
+    long platforms =
+        Pattern.compile(File.pathSeparator)
+            .splitAsStream(System.getProperty("java.class.path"))
+            .filter(jar -> jar.matches(".*openblas-.*-(linux|macosx|windows).*"))
+            .count();
+    assertEquals(Long.getLong("platforms"), platforms);
+    assertEquals(platforms == 0 ? Backend.EJML : Backend.OPENBLAS, Backend.current());
+  }
+}

@@ -1,0 +1,93 @@
+package io.github.bayesrisk;
+
+import static io.github.bayesrisk.TestMatrices.gaussian;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.bayesrisk.data.Phantoms;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.io.SampleFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import jdk.jshell.JShell;
+import jdk.jshell.Snippet;
+import jdk.jshell.SnippetEvent;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs each page's Java snippets, in order, in a JShell with the project's start-up imports. */
+class DocumentationTest {
+  private static final Pattern SNIPPET = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+
+  @TempDir Path folder;
+
+  static List<Path> pages() throws IOException {
+    try (Stream<Path> docs = Files.list(Path.of("docs"))) {
+      return Stream.concat(
+              Stream.of(Path.of("README.md")), docs.filter(page -> page.toString().endsWith(".md")))
+          .sorted()
+          .toList();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void everySnippetRunsAndEveryLinkLeadsSomewhere(Path page) throws IOException {
+    String text = Files.readString(page);
+    Pattern.compile("]\\(([^)#:]+)[)#]")
+        .matcher(text)
+        .results()
+        .forEach(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+    List<String> snippets = SNIPPET.matcher(text).results().map(match -> match.group(1)).toList();
+    if (snippets.isEmpty()) {
+      return;
+    }
+    writeTheFilesThatThePagesMention();
+    try (JShell shell = JShell.builder().executionEngine("local").build()) {
+      shell.addToClasspath(System.getProperty("java.class.path"));
+      run(
+          shell,
+          "import java.nio.file.*; import java.util.*;"
+              + Files.readString(Path.of("src/jshell/imports.jsh")));
+      String prefix = "Path.of(\"" + folder.toString().replace('\\', '/') + "/";
+      snippets.forEach(snippet -> run(shell, snippet.replace("Path.of(\"", prefix)));
+    }
+  }
+
+  private static void run(JShell shell, String source) {
+    for (String rest = source; !rest.isBlank(); ) {
+      var next = shell.sourceCodeAnalysis().analyzeCompletion(rest);
+      if (next.source() == null) {
+        assertThat(next.remaining().replaceAll("//.*", "")).isBlank();
+        return;
+      }
+      for (SnippetEvent event : shell.eval(next.source())) {
+        List<String> errors =
+            shell.diagnostics(event.snippet()).map(error -> error.getMessage(Locale.ROOT)).toList();
+        assertThat(event.status())
+            .as("%s: %s", next.source(), errors)
+            .isIn(Snippet.Status.VALID, Snippet.Status.OVERWRITTEN);
+        assertThat((Throwable) event.exception()).as(next.source()).isNull();
+      }
+      rest = next.remaining();
+    }
+  }
+
+  private void writeTheFilesThatThePagesMention() throws IOException {
+    Samples.Split images = Phantoms.generate(700, 28, 28, 1).split(0.8);
+    SampleFiles.write(
+        Map.of("train_images", images.train(), "test_images", images.test()),
+        folder.resolve("breastmnist.npz"));
+    SampleFiles.write(images.test().slice(0, 20), folder.resolve("scans"));
+    SampleFiles.write(Samples.of(gaussian(50, 6, 1)), folder.resolve("inputs.csv"));
+    SampleFiles.write(Samples.of(gaussian(50, 4, 2)), folder.resolve("targets.csv"));
+    Files.writeString(
+        folder.resolve("weather.csv"), "date;rain;wind\n2020-01-01;1,5;3\n2020-01-02;0;4,25\n");
+  }
+}
