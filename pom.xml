@@ -259,6 +259,8 @@
             <configuration>
               <executable>${java.home}/bin/jshell</executable>
               <inheritIo>true</inheritIo>
+              <!-- Stays empty. Without it the plugin reads the terminal too, and steals keystrokes. -->
+              <outputFile>${project.build.directory}/jshell.out</outputFile>
               <arguments>
                 <argument>--class-path</argument>
                 <classpath/>
