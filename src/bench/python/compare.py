@@ -115,7 +115,7 @@ def main(wanted: list[str]) -> None:
             report(available["fit"], time_java("fit"), "plain EJML", time_java(name))
         else:
             ours = time_java(name)
-            for peer, work in available[name].peers.items():
+            for peer, work in {**available[name].peers, **available[name].matched(ours[1])}.items():
                 report(available[name], ours, peer, time_python(work))
 
 

@@ -2,8 +2,9 @@
 
 import gzip
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from skimage.metrics import structural_similarity
 from sklearn.decomposition import PCA
 
 import peers
+import solver_peers
 from peers import Array, Factors
 
 Answer = Array | Factors
@@ -26,6 +28,8 @@ class Job:
     tolerance: float = 1e-8
     # What is compared with our answer, where that is not the answer itself.
     summary: Callable[[Array], Array] = np.asarray
+    # Peers that need our answer, to be run to the same accuracy.
+    matched: Callable[[Array], Mapping[str, Callable[[], Answer]]] = lambda ours: {}
 
 
 def read_idx(path: Path) -> Array:
@@ -66,6 +70,44 @@ def table_readers(path: Path) -> dict[str, Callable[[], Answer]]:
     return {
         "numpy.loadtxt": lambda: np.loadtxt(path, delimiter=","),
         "pandas": lambda: pd.read_csv(path, header=None).to_numpy(),
+    }
+
+
+def solver_jobs(name: str, title: str, clean: Array, data: Path) -> dict[str, Job]:
+    random = np.random.default_rng(1)
+    axis = peers.axis_blur(clean.shape[1])
+    blur, adjoint = solver_peers.separable(axis), solver_peers.separable(axis.T)
+    noisy, y = add_noise(clean, random), add_noise(blur(clean), random)
+    np.save(data / f"noisy{name}.npy", noisy)
+    np.save(data / f"blurred{name}.npy", y)
+    motion = solver_peers.motion
+    separable: dict[str, Callable[[], Answer]] = {
+        "SciPy, conjugate gradients": lambda: solver_peers.tikhonov_by_cg(y, blur, adjoint),
+        "tuned, by axes": lambda: solver_peers.tikhonov_by_axes(y, axis),
+    }
+    general: dict[str, Callable[[], Answer]] = {
+        "SciPy, conjugate gradients": lambda: solver_peers.tikhonov_by_cg(y, motion, motion)
+    }
+    if len(clean) > 1:
+        f, moved = np.kron(axis, axis), motion(np.eye(784).reshape(-1, 28, 28)).reshape(784, 784)
+        separable["SciPy, Cholesky"] = lambda: solver_peers.tikhonov_by_cholesky(y, f)
+        general = {"SciPy, Cholesky": lambda: solver_peers.tikhonov_by_cholesky(y, moved)}
+
+    def tv(task: str, seen: Array, along: Array | None, weight: float) -> Job:
+        forward = np.asarray if along is None else blur
+        return Job(
+            f"TV {task}, {title}",
+            {},
+            tolerance=2e-4,
+            summary=lambda x: solver_peers.objective(x, seen, forward, weight),
+            matched=partial(solver_peers.total_variation, seen, along, weight),
+        )
+
+    return {
+        f"tikhonov{name}": Job(f"Tikhonov, Gaussian blur, {title}", separable, tolerance=1e-7),
+        f"motion{name}": Job(f"Tikhonov, motion blur, {title}", general, tolerance=1e-7),
+        f"tvDenoise{name}": tv("denoising", noisy, None, solver_peers.TV_DENOISE),
+        f"tvDeblur{name}": tv("deblurring", y, axis, solver_peers.TV_DEBLUR),
     }
 
 
@@ -160,4 +202,6 @@ def prepare(data: Path) -> dict[str, Job]:
         "readIdx": Job("Read 47 MB, gzipped IDX", {"gzip and NumPy": lambda: read_idx(TRAIN)}),
         "readDecimals": Job("Read CSV, 2,000×784 decimals", table_readers(data / "decimals.csv")),
         "readIntegers": Job("Read CSV, 10,000×784 integers", table_readers(data / "integers.csv")),
+        **solver_jobs("Large", "one 512×512", mosaics(x, 1, 512) / 255, data),
+        **solver_jobs("Batch", "1,000 of 28×28", test[:1000].reshape(-1, 28, 28), data),
     }

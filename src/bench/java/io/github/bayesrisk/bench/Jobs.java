@@ -3,17 +3,23 @@ package io.github.bayesrisk.bench;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.baseline.Tikhonov;
+import io.github.bayesrisk.baseline.TotalVariation;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.eval.RankSweep;
+import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.io.SampleFiles;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.simple.SimpleMatrix;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -92,8 +98,25 @@ public class Jobs {
                       .unscaled();
           case "readDecimals" -> () -> read("decimals.csv");
           case "readIntegers" -> () -> read("integers.csv");
-          default -> throw new IllegalArgumentException("there is no job " + job);
+          default -> solver(job.substring(0, job.length() - 5), job.substring(job.length() - 5));
         };
+  }
+
+  /** A new solver each time, so that its factorisation is timed too. The size is Large or Batch. */
+  private static Supplier<Object> solver(String kind, String size) {
+    Samples noisy = read("noisy" + size + ".npy");
+    Samples blurred = read("blurred" + size + ".npy");
+    var blur = GaussianBlur.of(noisy.shape(), 5, 1);
+    var motion =
+        Convolution.of(noisy.shape(), SimpleMatrix.identity(9).divide(9).getDDRM())
+            .withPadding(Padding.ZERO);
+    return switch (kind) {
+      case "tikhonov" -> () -> Tikhonov.of(blur, 0.01).apply(blurred);
+      case "motion" -> () -> Tikhonov.of(motion, 0.01).apply(blurred);
+      case "tvDenoise" -> () -> TotalVariation.of(Identity.of(noisy.shape()), 0.04).apply(noisy);
+      case "tvDeblur" -> () -> TotalVariation.of(blur, 0.01).apply(blurred);
+      default -> throw new IllegalArgumentException("there is no job " + kind + size);
+    };
   }
 
   @Benchmark

@@ -14,9 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
@@ -127,21 +125,15 @@ public final class RankSweep {
   /** The table as aligned text. */
   public String toText() {
     Samples table = table();
-    List<String> names = table.columnNames();
-    var text = new StringJoiner(System.lineSeparator());
-    text.add(names.stream().map(name -> cell(name, name)).collect(Collectors.joining()));
+    List<List<String>> rows = new ArrayList<>(List.of(table.columnNames()));
     for (int i = 0; i < ranks.length; i++) {
       double[] row = table.get(i);
-      text.add(
+      rows.add(
           IntStream.range(0, row.length)
-              .mapToObj(
-                  j ->
-                      cell(
-                          names.get(j),
-                          String.format(Locale.ROOT, j == 0 ? "%.0f" : "%.5g", row[j])))
-              .collect(Collectors.joining()));
+              .mapToObj(j -> String.format(Locale.ROOT, j == 0 ? "%.0f" : "%.5g", row[j]))
+              .toList());
     }
-    return text.toString();
+    return new TextTable(rows).toText();
   }
 
   /** Writes the table, with every digit, to a path that ends in {@code .csv}. */
@@ -151,7 +143,13 @@ public final class RankSweep {
 
   /** Writes a PNG plot of error against rank: held-out errors solid, exact risks dashed. */
   public void writePlot(String title, Path path) {
-    RankPlot.write(this, title, path);
+    var plot = new LinePlot(title, "rank", "squared error of a sample", ranks).fallingTowardZero();
+    methods.forEach(
+        (method, curves) -> {
+          plot.add(method + ", held out", curves.errors);
+          plot.addDashed(method + ", exact risk", curves.risks);
+        });
+    plot.write(path);
   }
 
   private Samples table() {
@@ -167,19 +165,8 @@ public final class RankSweep {
         .withColumnNames(names);
   }
 
-  private static String cell(String heading, String text) {
-    return " "
-            .repeat(
-                Math.max(1, (heading.equals("rank") ? 6 : heading.length() + 3) - text.length()))
-        + text;
-  }
-
   private Curves curves(String method) {
-    Curves curves = methods.get(method);
-    if (curves == null) {
-      throw Require.invalid("method is '%s', but must be one of %s", method, methods.keySet());
-    }
-    return curves;
+    return Methods.get(methods, method);
   }
 
   @Override

@@ -23,13 +23,19 @@ final class StructuralSimilarity implements Metrics.Metric {
     channels = shape.channels();
     rowLength = shape.width() * channels;
     windowHeight = shape.isFlat() ? 1 : WINDOW;
-    if (height < windowHeight || shape.width() < WINDOW) {
+    if (!suits(shape)) {
       throw Require.invalid(
           "shape is %s, but SSIM needs at least %d values along each side", shape, WINDOW);
     }
     luminanceConstant = Math.pow(0.01 * peak, 2);
     contrastConstant = Math.pow(0.03 * peak, 2);
     columns = new double[4][rowLength];
+  }
+
+  static boolean suits(Shape shape) {
+    return shape.dimensions().length <= 3
+        && shape.width() >= WINDOW
+        && (shape.isFlat() || shape.height() >= WINDOW);
   }
 
   @Override

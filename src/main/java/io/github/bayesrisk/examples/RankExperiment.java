@@ -5,7 +5,6 @@ import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.LearnedEncoderDecoder;
-import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.eval.ImageGrid;
 import io.github.bayesrisk.eval.RankSweep;
@@ -13,12 +12,10 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.io.SampleFiles;
 import io.github.bayesrisk.linalg.Backend;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -30,7 +27,7 @@ import java.util.stream.Collectors;
 public final class RankExperiment {
   private static final int[] RANKS = {5, 10, 25, 50, 100, 200};
   private static final int PICTURED_RANK = 100;
-  private static final long SEED = 42;
+  private static final long SEED = ExampleData.SEED;
   private static final Noise NOISE = Noise.white(0.05);
 
   private final Samples train;
@@ -49,26 +46,14 @@ public final class RankExperiment {
     this.progress = progress;
   }
 
-  /**
-   * Runs on generated phantoms, or on the file given: an {@code .npz} with {@code train_images} and
-   * {@code test_images}, or any other samples, of which a random fifth is held out.
-   */
+  /** Runs on generated phantoms, or on the file given. */
   public static void main(String[] arguments) {
-    System.setProperty("java.awt.headless", "true");
-    // Maven splits its argument at spaces, so a path that has some arrives in pieces.
-    Samples.Split data =
-        arguments.length == 0
-            ? Phantoms.generate(2500, 28, 28, SEED).split(0.8)
-            : read(Path.of(String.join(" ", arguments)));
-    new RankExperiment(data, Path.of("target", "experiment"), System.out, Progress.console()).run();
-  }
-
-  static Samples.Split read(Path path) {
-    boolean archive = path.toString().toLowerCase(Locale.ROOT).endsWith(".npz");
-    return archive && SampleFiles.arrayNames(path).size() > 1
-        ? new Samples.Split(
-            SampleFiles.read(path, "train_images"), SampleFiles.read(path, "test_images"))
-        : SampleFiles.read(path).shuffle(SEED).split(0.8);
+    new RankExperiment(
+            ExampleData.load(arguments),
+            Path.of("target", "experiment"),
+            System.out,
+            Progress.console())
+        .run();
   }
 
   void run() {

@@ -23,7 +23,8 @@ public final class AdjointTest {
     operator.inputShape().requireFits("the result of adjoint", back.shape());
     double worst = 0;
     for (int i = 0; i < TRIALS; i++) {
-      double difference = Math.abs(dot(forward.get(i), y.get(i)) - dot(x.get(i), back.get(i)));
+      double difference =
+          Math.abs(Vectors.dot(forward.get(i), y.get(i)) - Vectors.dot(x.get(i), back.get(i)));
       // With standard normal x and y, these lengths are the typical sizes of the two products.
       double scale = Math.max(Vectors.norm(forward.get(i)), Vectors.norm(back.get(i)));
       worst = Math.max(worst, difference == 0 ? 0 : difference / scale);
@@ -47,9 +48,5 @@ public final class AdjointTest {
               operator,
               mismatch));
     }
-  }
-
-  private static double dot(double[] a, double[] b) {
-    return Vectors.dot(a, 0, b, 0, a.length);
   }
 }

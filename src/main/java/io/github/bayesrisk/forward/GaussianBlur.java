@@ -1,6 +1,5 @@
 package io.github.bayesrisk.forward;
 
-import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.linalg.Vectors;
 import io.github.bayesrisk.support.Lazy;
@@ -8,6 +7,7 @@ import io.github.bayesrisk.support.Require;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * A Gaussian blur along a signal, or down and across an image with each channel on its own.
@@ -16,7 +16,7 @@ import java.util.Objects;
  * proportional to exp(−(k − (size − 1) / 2)² / 2σ²) and sums to 1. An even kernel thus reaches one
  * further back than forward, as in SciPy's {@code correlate1d}. Time is O(size) for each value.
  */
-public final class GaussianBlur implements ForwardOperator {
+public final class GaussianBlur extends WorkerOperator {
   private static final int MAX_SIZE = 1001;
 
   private final Shape shape;
@@ -32,6 +32,7 @@ public final class GaussianBlur implements ForwardOperator {
   }
 
   private GaussianBlur(Shape shape, int size, double sigma, Padding padding) {
+    super(shape, shape);
     this.shape = shape;
     this.size = size;
     this.sigma = sigma;
@@ -61,41 +62,32 @@ public final class GaussianBlur implements ForwardOperator {
   }
 
   @Override
-  public Shape inputShape() {
-    return shape;
+  public Optional<Axes> axes() {
+    return axesFrom(line -> new GaussianBlur(line, size, sigma, padding));
   }
 
   @Override
-  public Shape outputShape() {
-    return shape;
-  }
+  public Worker newWorker() {
+    double[][] scratch = AxisFilter.newScratch();
+    double[] between = new double[shape.isFlat() ? 0 : shape.size()];
+    return new Worker() {
+      @Override
+      public void apply(double[] signal, double[] observation) {
+        filter(filters.get(), signal, observation);
+      }
 
-  @Override
-  public Samples apply(Samples signals) {
-    shape.requireFits("the signals", signals.shape());
-    return filter(signals, filters.get());
-  }
+      @Override
+      public void adjoint(double[] observation, double[] signal) {
+        filter(adjoints.get(), observation, signal);
+      }
 
-  @Override
-  public Samples adjoint(Samples observations) {
-    shape.requireFits("the observations", observations.shape());
-    return filter(observations, adjoints.get());
-  }
-
-  private Samples filter(Samples samples, List<AxisFilter> axes) {
-    return samples.map(
-        shape,
-        () -> {
-          double[][] scratch = AxisFilter.newScratch();
-          if (shape.isFlat()) {
-            return (index, input, output) -> axes.get(0).apply(input, output, scratch);
-          }
-          double[] between = new double[shape.size()];
-          return (index, input, output) -> {
-            axes.get(0).apply(input, between, scratch);
-            axes.get(1).apply(between, output, scratch);
-          };
-        });
+      private void filter(List<AxisFilter> axes, double[] input, double[] output) {
+        axes.get(0).apply(input, shape.isFlat() ? output : between, scratch);
+        if (!shape.isFlat()) {
+          axes.get(1).apply(between, output, scratch);
+        }
+      }
+    };
   }
 
   private List<AxisFilter> alongAxes(FilterFactory factory) {

@@ -4,11 +4,10 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 
 /** F = I: the signal is seen as it is. */
-public final class Identity implements ForwardOperator {
-  private final Shape shape;
+public final class Identity extends WorkerOperator {
 
   private Identity(Shape shape) {
-    this.shape = shape;
+    super(shape, shape);
   }
 
   /** The identity on samples of this shape. */
@@ -17,19 +16,24 @@ public final class Identity implements ForwardOperator {
   }
 
   @Override
-  public Shape inputShape() {
-    return shape;
-  }
+  public Worker newWorker() {
+    return new Worker() {
+      @Override
+      public void apply(double[] signal, double[] observation) {
+        System.arraycopy(signal, 0, observation, 0, signal.length);
+      }
 
-  @Override
-  public Shape outputShape() {
-    return shape;
+      @Override
+      public void adjoint(double[] observation, double[] signal) {
+        System.arraycopy(observation, 0, signal, 0, signal.length);
+      }
+    };
   }
 
   @Override
   public Samples apply(Samples signals) {
-    shape.requireFits("the samples", signals.shape());
-    return signals.withShape(shape);
+    inputShape().requireFits("the samples", signals.shape());
+    return signals.withShape(inputShape());
   }
 
   @Override
@@ -39,6 +43,6 @@ public final class Identity implements ForwardOperator {
 
   @Override
   public String toString() {
-    return "identity on " + shape;
+    return "identity on " + inputShape();
   }
 }

@@ -3,20 +3,30 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
 import io.github.bayesrisk.support.Memory;
 import io.github.bayesrisk.support.Require;
+import java.util.Arrays;
+import java.util.List;
 import org.ejml.data.DMatrix;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
 
 /** F given as a matrix, outputs × inputs. */
 public final class MatrixOperator implements ForwardOperator {
+  /** With this many vectors at a time, a product no longer waits for memory. */
+  private static final int GROUP = 128;
+
   private final DMatrixRMaj matrix;
+  private final Lazy<double[][]> rowArrays;
   private final Shape inputShape;
   private final Shape outputShape;
 
   private MatrixOperator(DMatrixRMaj matrix, Shape inputShape, Shape outputShape) {
     this.matrix = matrix;
+    rowArrays = new Lazy<>(() -> Matrices.toArrays(matrix));
     this.inputShape = inputShape;
     this.outputShape = outputShape;
   }
@@ -29,9 +39,11 @@ public final class MatrixOperator implements ForwardOperator {
         Shape.of(matrix.numRows));
   }
 
-  /** The operator of a dense copy of any real EJML matrix: sparse, block or fixed-size. */
+  /**
+   * The operator of a dense copy of any real EJML matrix. {@link SparseOperator} keeps one sparse.
+   */
   public static MatrixOperator of(DMatrix matrix) {
-    Memory.requireMatrix(matrix.getNumRows(), matrix.getNumCols(), 2, "implement ForwardOperator");
+    Memory.requireMatrix(matrix.getNumRows(), matrix.getNumCols(), 2, "use SparseOperator");
     return of(new DMatrixRMaj(matrix));
   }
 
@@ -67,6 +79,47 @@ public final class MatrixOperator implements ForwardOperator {
   public Samples adjoint(Samples observations) {
     outputShape.requireFits("the observations", observations.shape());
     return observations.mapBlocks(inputShape, rows -> Dense.multiply(rows, matrix));
+  }
+
+  @Override
+  public Worker newWorker() {
+    Worker together = new SamplesWorker(this, GROUP);
+    // For one vector, copying the matrix to the back end would cost more than the product.
+    return new Worker() {
+      @Override
+      public void apply(double[] signal, double[] observation) {
+        System.arraycopy(Vectors.multiply(matrix, signal), 0, observation, 0, observation.length);
+      }
+
+      @Override
+      public void adjoint(double[] observation, double[] signal) {
+        Arrays.fill(signal, 0);
+        Vectors.addCombination(signal, observation, rowArrays.get());
+      }
+
+      @Override
+      public int groupSize() {
+        return GROUP;
+      }
+
+      @Override
+      public void applyAll(List<double[]> signals, List<double[]> observations) {
+        if (signals.size() > 1) {
+          together.applyAll(signals, observations);
+        } else {
+          Worker.super.applyAll(signals, observations);
+        }
+      }
+
+      @Override
+      public void adjointAll(List<double[]> observations, List<double[]> signals) {
+        if (signals.size() > 1) {
+          together.adjointAll(observations, signals);
+        } else {
+          Worker.super.adjointAll(observations, signals);
+        }
+      }
+    };
   }
 
   @Override

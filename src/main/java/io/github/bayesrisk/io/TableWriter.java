@@ -6,15 +6,12 @@ import io.github.bayesrisk.data.SampleReader;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.support.AtomicFile;
 import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.support.SpreadsheetText;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.regex.Pattern;
 
 /** Writes samples as a table, with every digit, under a header if the columns have names. */
 final class TableWriter {
-  /** A spreadsheet would run a cell that starts so. An apostrophe before it keeps it text. */
-  private static final Pattern FORMULA = Pattern.compile("'*+\\s*+[-=+@]");
-
   private TableWriter() {}
 
   static void write(Samples samples, char separator, Path path) {
@@ -49,6 +46,6 @@ final class TableWriter {
   }
 
   private static boolean needsMark(String name) {
-    return FORMULA.matcher(name).lookingAt() || TableNumbers.isNumber(name.strip());
+    return SpreadsheetText.isFormula(name) || TableNumbers.isNumber(name.strip());
   }
 }

@@ -13,18 +13,22 @@ public final class Matrices {
 
   /** The transpose. */
   public static DMatrixRMaj transpose(DMatrixRMaj a) {
-    int rows = a.numRows;
-    int columns = a.numCols;
-    var result = new DMatrixRMaj(columns, rows);
+    var result = new DMatrixRMaj(a.numCols, a.numRows);
+    transpose(a.data, result.data, 0, a.numRows, a.numCols);
+    return result;
+  }
+
+  /** Transposes the matrix that starts at {@code offset} into the same place of another array. */
+  public static void transpose(
+      double[] source, double[] target, int offset, int rows, int columns) {
     for (int top = 0; top < rows; top += TILE) {
       int bottom = Math.min(rows, top + TILE);
       for (int j = 0; j < columns; j++) {
         for (int i = top; i < bottom; i++) {
-          result.data[j * rows + i] = a.data[i * columns + j];
+          target[offset + j * rows + i] = source[offset + i * columns + j];
         }
       }
     }
-    return result;
   }
 
   /** Copies the lower triangle of a square matrix over its upper triangle. */

@@ -40,6 +40,11 @@ public final class Vectors {
     return Math.sqrt(dot(values, 0, values, 0, values.length));
   }
 
+  /** The inner product. */
+  public static double dot(double[] a, double[] b) {
+    return dot(a, 0, b, 0, a.length);
+  }
+
   /** The inner product of two ranges. */
   public static double dot(double[] a, int aFrom, double[] b, int bFrom, int length) {
     // Four sums, because one would wait for each addition to finish.
@@ -113,8 +118,20 @@ public final class Vectors {
 
   /** Adds weight·x to y. */
   public static void addScaled(double[] y, double weight, double[] x) {
-    for (int j = 0; j < y.length; j++) {
+    addScaled(y, weight, x, 0, y.length);
+  }
+
+  /** Adds weight·x to y within a range. */
+  public static void addScaled(double[] y, double weight, double[] x, int from, int to) {
+    for (int j = from; j < to; j++) {
       y[j] += weight * x[j];
+    }
+  }
+
+  /** Multiplies x by a factor, in place. */
+  public static void scale(double[] x, double factor) {
+    for (int j = 0; j < x.length; j++) {
+      x[j] *= factor;
     }
   }
 

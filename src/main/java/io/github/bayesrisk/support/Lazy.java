@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** A value computed at most once, on first use. A computation that fails is tried again. */
 public final class Lazy<T> {
   private final Supplier<T> computation;
-  private @Nullable T value;
+  private volatile @Nullable T value;
 
   /** Defers {@code computation} until {@link #get}. */
   public Lazy(Supplier<T> computation) {
@@ -14,7 +14,12 @@ public final class Lazy<T> {
   }
 
   /** The value; other threads wait while the first computes it. */
-  public synchronized T get() {
+  public T get() {
+    T known = value;
+    return known != null ? known : compute();
+  }
+
+  private synchronized T compute() {
     if (value == null) {
       value = computation.get();
     }

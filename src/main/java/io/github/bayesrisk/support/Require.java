@@ -37,6 +37,14 @@ public final class Require {
     return value;
   }
 
+  /** Returns {@code value} if it is from 0 to 1. */
+  public static double share(String name, double value) {
+    if (!(value >= 0 && value <= 1)) {
+      throw invalid("%s is %s, but must be from 0 to 1", name, value);
+    }
+    return value;
+  }
+
   /** Returns {@code values} if there are {@code length} of them, all finite. */
   public static double[] finite(String name, double[] values, int length) {
     if (values.length != length) {

@@ -28,7 +28,7 @@ class RankExperimentTest {
         folder.resolve("data.npz"));
     var printed = new ByteArrayOutputStream();
     new RankExperiment(
-            RankExperiment.read(folder.resolve("data.npz")),
+            ExampleData.load(folder.resolve("data.npz").toString()),
             folder,
             new PrintStream(printed, true, StandardCharsets.UTF_8),
             Progress.none())

@@ -2,20 +2,28 @@ package io.github.bayesrisk.forward;
 
 import static io.github.bayesrisk.TestMatrices.assertClose;
 import static io.github.bayesrisk.TestMatrices.gaussian;
+import static io.github.bayesrisk.TestMatrices.lowRank;
 import static io.github.bayesrisk.TestMatrices.matrix;
 import static io.github.bayesrisk.TestMatrices.times;
 import static io.github.bayesrisk.TestMatrices.transposed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.data.DMatrixSparseCSC;
+import org.ejml.dense.row.NormOps_DDRM;
 import org.ejml.simple.SimpleMatrix;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +47,39 @@ class OperatorsTest {
         }
       }
     }
+    for (Shape shape : List.of(Shape.of(12), Shape.of(6, 9), Shape.of(9, 12, 3))) {
+      for (Padding padding : Padding.values()) {
+        all.add(Convolution.of(shape, gaussian(shape.isFlat() ? 1 : 3, 4, 5)).withPadding(padding));
+        all.add(
+            Convolution.of(shape, shape.isFlat() ? gaussian(1, 130, 6) : gaussian(10, 13, 6))
+                .withPadding(padding));
+      }
+      var blur = GaussianBlur.of(shape, 3, 1);
+      Collections.addAll(
+          all,
+          Inpainting.centralBox(shape, 1, 4),
+          Inpainting.randomPixels(shape, 0.4, 1),
+          Downsampling.byArea(shape, 3),
+          Downsampling.afterBlur(blur, 3),
+          CompressedSensing.of(shape, 7, 1),
+          FourierSampling.cartesian(shape, 0.6, 0.2, 1),
+          FourierSampling.radial(shape, 3),
+          FourierSampling.annularSector(shape, 0.2, 1, 0.3, 2),
+          blur.then(CompressedSensing.of(shape, 5, 2)),
+          blur.then(Inpainting.centralBox(shape, 1, 2)));
+      if (!shape.isFlat()) {
+        all.add(Tomography.parallelBeam(shape, 7));
+      }
+    }
+    all.add(
+        SparseOperator.of(
+            org.ejml.sparse.csc.RandomMatrices_DSCC.rectangle(6, 9, 20, new Random(1))));
+    all.add(
+        FunctionOperator.of(
+            Shape.of(2),
+            Shape.of(1),
+            x -> new double[] {x[0] - 2 * x[1]},
+            y -> new double[] {y[0], -2 * y[0]}));
     return all.stream();
   }
 
@@ -53,6 +94,47 @@ class OperatorsTest {
     assertClose(y.toMatrix(), times(x, transposed(operator.toMatrix())), 1e-13);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> operator.apply(Samples.of(gaussian(1, x.numCols + 1, 4))));
+    if (x.numCols < 400) {
+      assertThat(operator.norm())
+          .isCloseTo(NormOps_DDRM.inducedP2(operator.toMatrix()), withinPercentage(1e-5));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("operators")
+  void everyOperatorsWorkerAndAxesAgreeWithIt(ForwardOperator operator) {
+    DMatrixRMaj x = gaussian(1, operator.inputShape().size(), 3);
+    Samples y = operator.apply(Samples.of(x));
+    DMatrixRMaj image = gaussian(1, y.shape().size(), 4);
+    DMatrixRMaj back = gaussian(1, x.numCols, 5);
+    ForwardOperator.Worker worker = operator.newWorker();
+    worker.apply(x.data, image.data);
+    worker.adjoint(image.data, back.data);
+    assertClose(image, y.toMatrix(), 1e-14);
+    assertClose(back, operator.adjoint(y).toMatrix(), 1e-14);
+    operator
+        .axes()
+        .ifPresent(
+            axes ->
+                assertClose(
+                    SimpleMatrix.wrap(axes.down())
+                        .kron(SimpleMatrix.wrap(axes.across()))
+                        .kron(SimpleMatrix.identity(operator.inputShape().channels()))
+                        .getDDRM(),
+                    operator.toMatrix(),
+                    1e-14));
+  }
+
+  @ParameterizedTest
+  @MethodSource("operators")
+  void everyOperatorWorksInBayesRisk(ForwardOperator operator) {
+    // With no noise, signals in a plane that the operator does not flatten are recovered exactly.
+    Samples plane =
+        Samples.of(
+            lowRank(
+                6, operator.inputShape().size(), Math.min(2, operator.outputShape().size()), 7));
+    LowRankMap map = BayesRisk.inverse(Moments.of(plane), operator, Noise.none()).optimalMap();
+    assertClose(map.apply(operator.apply(plane)).toMatrix(), plane.toMatrix(), 1e-9);
   }
 
   @Test

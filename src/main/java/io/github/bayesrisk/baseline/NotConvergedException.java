@@ -1,0 +1,13 @@
+package io.github.bayesrisk.baseline;
+
+/**
+ * An iterative solver used up its iterations. The message says how far it came, and what would
+ * help.
+ */
+public final class NotConvergedException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  NotConvergedException(String message) {
+    super(message);
+  }
+}

@@ -1,0 +1,88 @@
+package io.github.bayesrisk.baseline;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.support.Parallel;
+import java.util.Optional;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/** Solves min ‖y − Fx‖² + λ‖x‖² for any λ ≥ 0, by one factorisation or by iterating. */
+final class RidgeSolver {
+  static final Stopping DEFAULT_STOPPING = new Stopping(1e-10, 20_000);
+
+  /** Enough random values for a trace to be within about 1% of their number. */
+  private static final int PROBE_VALUES = 20_000;
+
+  private final ForwardOperator operator;
+  private final Lazy<Optional<SingularBasis>> basis;
+
+  RidgeSolver(ForwardOperator operator) {
+    this.operator = operator;
+    basis = new Lazy<>(() -> SingularBasis.of(operator));
+  }
+
+  ForwardOperator operator() {
+    return operator;
+  }
+
+  Samples solve(String name, Samples observations, double lambda, Stopping stopping) {
+    operator.outputShape().requireFits("the observations", observations.shape());
+    int inputs = operator.inputShape().size();
+    return basis
+        .get()
+        .map(factored -> factored.solve(observations, lambda))
+        .orElseGet(
+            () ->
+                Iteration.solve(
+                    name,
+                    operator,
+                    observations,
+                    stopping,
+                    (observation, worker) -> new ConjugateGradients(observation, inputs, lambda)));
+  }
+
+  /**
+   * The generalised cross-validation score: ‖y − Hy‖² / tr(I − H)², where Hy is the fitted
+   * observation.
+   */
+  double crossValidationScore(Samples observations, double lambda, Stopping stopping) {
+    int outputs = operator.outputShape().size();
+    double freedom =
+        basis
+            .get()
+            .map(
+                factored -> {
+                  double[] squares = factored.squaredValues();
+                  return outputs
+                      - squares.length
+                      + Vectors.sum(
+                          Vectors.of(squares.length, i -> lambda / (squares[i] + lambda)));
+                })
+            .orElseGet(
+                () -> {
+                  // Hutchinson's estimate, with the same probes for every λ so that the score stays
+                  // smooth.
+                  Samples probes =
+                      Noise.white(1)
+                          .sample(Parallel.parts(PROBE_VALUES, outputs), operator.outputShape(), 0);
+                  DMatrixRMaj values = probes.toMatrix();
+                  double energy = Matrices.energy(values);
+                  return outputs
+                      * Vectors.dot(values.data, residuals(probes, lambda, stopping).data)
+                      / energy;
+                });
+    return Matrices.energy(residuals(observations, lambda, stopping)) / (freedom * freedom);
+  }
+
+  private DMatrixRMaj residuals(Samples observations, double lambda, Stopping stopping) {
+    DMatrixRMaj residuals = observations.toMatrix();
+    CommonOps_DDRM.subtractEquals(
+        residuals, operator.apply(solve("Tikhonov", observations, lambda, stopping)).toMatrix());
+    return residuals;
+  }
+}

@@ -1,0 +1,92 @@
+package io.github.bayesrisk.baseline;
+
+import io.github.bayesrisk.Estimator;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.support.Require;
+import java.util.Locale;
+
+/**
+ * The x that minimises ‖y − Fx‖² + λ‖x‖².
+ *
+ * <p>A separable or small F is factored once, on first use, and the answer is exact. Any other is
+ * solved by conjugate gradients, in O(size) memory, and {@link #apply} throws {@link
+ * NotConvergedException} if they do not converge.
+ */
+public final class Tikhonov implements Estimator {
+
+  private final RidgeSolver solver;
+  private final double lambda;
+  private final Stopping stopping;
+
+  private Tikhonov(RidgeSolver solver, double lambda, Stopping stopping) {
+    this.solver = solver;
+    this.lambda = Require.nonNegative("lambda", lambda);
+    this.stopping = stopping;
+  }
+
+  /** The solver with this λ. */
+  public static Tikhonov of(ForwardOperator operator, double lambda) {
+    return new Tikhonov(new RidgeSolver(operator), lambda, RidgeSolver.DEFAULT_STOPPING);
+  }
+
+  /**
+   * The solver whose λ generalised cross-validation chooses from observations alone. It assumes
+   * white noise, and can tell it from the signal only if F has singular values of different sizes
+   * or more outputs than rank.
+   */
+  public static Tikhonov byCrossValidation(ForwardOperator operator, Samples observations) {
+    Require.atLeast("the number of observations", observations.count(), 1);
+    Tikhonov any = of(operator, 0);
+    return any.withLambda(
+        LambdaSearch.minimise(
+            lambda -> any.solver.crossValidationScore(observations, lambda, any.stopping),
+            firstLambda(operator)));
+  }
+
+  /**
+   * The solver whose λ, searched from ‖F‖² / 100, gives the least squared error on held-out pairs.
+   */
+  public static Tikhonov tunedOn(ForwardOperator operator, Samples observations, Samples truth) {
+    Tikhonov any = of(operator, 0);
+    return any.withLambda(
+        LambdaSearch.onPairs(any::withLambda, observations, truth, firstLambda(operator)));
+  }
+
+  private static double firstLambda(ForwardOperator operator) {
+    return 0.01 * Math.pow(Require.positive("the operator's norm", operator.norm()), 2);
+  }
+
+  /** The solver with another λ. It shares this one's factorisation. */
+  public Tikhonov withLambda(double newLambda) {
+    return new Tikhonov(solver, newLambda, stopping);
+  }
+
+  /**
+   * Iterating stops once the objective's gradient has shrunk by this factor. The default is 1e-10.
+   */
+  public Tikhonov withTolerance(double tolerance) {
+    return new Tikhonov(solver, lambda, stopping.withTolerance(tolerance));
+  }
+
+  /** Iterating fails after this many steps. The default is 20,000. */
+  public Tikhonov withMaxIterations(int maxIterations) {
+    return new Tikhonov(solver, lambda, stopping.withMaxIterations(maxIterations));
+  }
+
+  /** λ. */
+  public double lambda() {
+    return lambda;
+  }
+
+  @Override
+  public Samples apply(Samples observations) {
+    return solver.solve("Tikhonov", observations, lambda, stopping);
+  }
+
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT, "Tikhonov with lambda %.3g for %s", lambda, solver.operator());
+  }
+}

@@ -1,0 +1,66 @@
+package io.github.bayesrisk.eval;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import io.github.bayesrisk.support.SpreadsheetText;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Rows of cells under a header. The first column holds labels, and the others numbers. */
+record TextTable(List<List<String>> rows) {
+  private static final Pattern MARKDOWN = Pattern.compile("[\\\\`*_\\[\\]<>|&~$]");
+
+  String toText() {
+    int[] widths =
+        IntStream.range(0, rows.get(0).size())
+            .map(j -> rows.stream().mapToInt(row -> row.get(j).length()).max().orElseThrow())
+            .toArray();
+    return rows.stream()
+        .map(
+            row ->
+                IntStream.range(0, widths.length)
+                    .mapToObj(
+                        j ->
+                            String.format(
+                                j == 0 ? "%-" + widths[j] + "s" : "%" + widths[j] + "s",
+                                oneLine(row.get(j))))
+                    .collect(Collectors.joining("   ")))
+        .collect(Collectors.joining("\n"));
+  }
+
+  String toMarkdown() {
+    List<String> lines = new ArrayList<>();
+    for (List<String> row : rows) {
+      lines.add(
+          row.stream()
+              .map(cell -> MARKDOWN.matcher(oneLine(cell)).replaceAll("\\\\$0"))
+              .collect(Collectors.joining(" | ", "| ", " |")));
+    }
+    lines.add(1, "|---|" + "--:|".repeat(rows.get(0).size() - 1));
+    return String.join("\n", lines);
+  }
+
+  String toCsv() {
+    var text = new StringWriter();
+    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
+      for (List<String> row : rows) {
+        List<String> cells = new ArrayList<>(row);
+        cells.set(0, SpreadsheetText.isFormula(row.get(0)) ? "'" + row.get(0) : row.get(0));
+        csv.writeRecord(cells);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static String oneLine(String cell) {
+    return cell.replaceAll("\\R", " ");
+  }
+}

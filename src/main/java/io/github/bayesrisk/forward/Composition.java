@@ -1,0 +1,79 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.linalg.Dense;
+import java.util.Optional;
+
+/** One operator, then another. */
+record Composition(ForwardOperator first, ForwardOperator second) implements ForwardOperator {
+  Composition {
+    second.inputShape().requireFits("the first operator's output", first.outputShape());
+  }
+
+  @Override
+  public Shape inputShape() {
+    return first.inputShape();
+  }
+
+  @Override
+  public Shape outputShape() {
+    return second.outputShape();
+  }
+
+  @Override
+  public Samples apply(Samples signals) {
+    return second.apply(first.apply(signals));
+  }
+
+  @Override
+  public Samples adjoint(Samples observations) {
+    return first.adjoint(second.adjoint(observations));
+  }
+
+  @Override
+  public Optional<Axes> axes() {
+    return first.outputShape().equals(second.inputShape())
+        ? first
+            .axes()
+            .flatMap(
+                inner ->
+                    second
+                        .axes()
+                        .map(
+                            outer ->
+                                new Axes(
+                                    Dense.multiply(outer.down(), inner.down()),
+                                    Dense.multiply(outer.across(), inner.across()))))
+        : Optional.empty();
+  }
+
+  @Override
+  public Worker newWorker() {
+    Worker inner = first.newWorker();
+    Worker outer = second.newWorker();
+    int group = Math.max(inner.groupSize(), outer.groupSize());
+    if (group > 1) {
+      return new SamplesWorker(this, group);
+    }
+    double[] between = new double[first.outputShape().size()];
+    return new Worker() {
+      @Override
+      public void apply(double[] signal, double[] observation) {
+        inner.apply(signal, between);
+        outer.apply(between, observation);
+      }
+
+      @Override
+      public void adjoint(double[] observation, double[] signal) {
+        outer.adjoint(observation, between);
+        inner.adjoint(between, signal);
+      }
+    };
+  }
+
+  @Override
+  public String toString() {
+    return first + ", then " + second;
+  }
+}

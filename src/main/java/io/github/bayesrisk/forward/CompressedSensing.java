@@ -1,0 +1,30 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.support.Seeds;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/** Random measurements of a signal. */
+public final class CompressedSensing {
+  private CompressedSensing() {}
+
+  /**
+   * A dense matrix of independent Gaussian entries with variance 1 / measurements, so that a
+   * signal's length is kept on average. It takes 8·measurements·size bytes.
+   */
+  public static MatrixOperator of(Shape shape, int measurements, long seed) {
+    Memory.requireMatrix(
+        Require.atLeast("measurements", measurements, 1),
+        shape.size(),
+        2,
+        "take fewer measurements, or use FourierSampling");
+    // A stream of its own: noise drawn with the same seed must not repeat the matrix's rows.
+    DMatrixRMaj matrix =
+        Seeds.gaussian(measurements, shape.size(), Seeds.stream(seed, -1).nextLong());
+    CommonOps_DDRM.scale(1 / Math.sqrt(measurements), matrix);
+    return MatrixOperator.of(matrix).withShapes(shape, Shape.of(measurements));
+  }
+}
