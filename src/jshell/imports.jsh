@@ -5,5 +5,6 @@ import io.github.bayesrisk.eval.*;
 import io.github.bayesrisk.forward.*;
 import io.github.bayesrisk.io.*;
 import io.github.bayesrisk.linalg.Backend;
+import io.github.bayesrisk.mixture.*;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;

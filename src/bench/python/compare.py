@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import jobs
+import peers
 from jobs import Answer, Job
 from peers import Array
 
@@ -83,6 +84,24 @@ def cold_starts() -> None:
             report(job, time_process(command), "new Python", python)
 
 
+def mixture() -> None:
+    """Two clusterings need not agree, so the check is that our PSNR is no worse."""
+    train, test, observed = (
+        np.load(DATA / f"{name}.npy") for name in ("train", "test", "observed")
+    )
+    test, observed = test.reshape(-1, 784), observed.reshape(-1, 784)
+    ours, estimates = time_java("mixture")
+    start = time.perf_counter()
+    model = peers.cheapest_mixture(train.reshape(-1, 784) / 255)
+    theirs = time.perf_counter() - start
+    others = peers.posterior_mean(model, observed)
+    quality = [np.median(jobs.psnr(test, x.reshape(-1, 784))) for x in (estimates, others)]
+    if quality[0] < quality[1]:
+        sys.exit(f"our mixture reaches {quality[0]:.2f} dB, and scikit-learn's {quality[1]:.2f}")
+    times = f"{show(ours)} | scikit-learn, one EM step | {show(theirs)} | {theirs / ours:.3g}×"
+    print(f"| Mixture of 16, 60,000×784 | {times} | {quality[0]:.2f} dB to its {quality[1]:.2f} |")
+
+
 def scale() -> None:
     train = jobs.read_idx(jobs.TRAIN)
     DATA.mkdir(parents=True, exist_ok=True)
@@ -103,14 +122,19 @@ def main(wanted: list[str]) -> None:
     if wanted == ["scale"]:
         scale()
         return
+    if wanted == ["quality"]:
+        print(java(f"{PACKAGE}.Quality"))
+        return
     available = jobs.prepare(DATA)
-    names = [*available, "plainEjml", "cold"]
+    names = [*available, "mixture", "plainEjml", "cold"]
     if not set(wanted) <= set(names):
         sys.exit(f"the jobs are {', '.join(names)}")
     print("| job | bayesrisk | peer | its time | speed-up | difference |\n" + "|---" * 6 + "|")
     for name in wanted or names:
         if name == "cold":
             cold_starts()
+        elif name == "mixture":
+            mixture()
         elif name == "plainEjml":
             report(available["fit"], time_java("fit"), "plain EJML", time_java(name))
         else:

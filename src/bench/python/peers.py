@@ -1,11 +1,15 @@
 """What a NumPy user would run instead, in double precision and as fast as we can make it."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, ndimage
 from scipy.linalg.blas import dsyrk
+from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
 
 Array = NDArray[Any]
 Factors = tuple[Array, Array]  # decoder, encoder
@@ -116,3 +120,20 @@ def sweep_tuned(x: Array, axis: Array, ranks: range, observed: Array, truth: Arr
     codes = observed @ encoder.T
     gains = 2 * np.einsum("ij,ij->j", codes, truth @ decoder) - np.einsum("ij,ij->j", codes, codes)
     return np.asarray(squared_error(truth) - np.cumsum(gains)[np.array(ranks) - 1] / len(truth))
+
+
+def cheapest_mixture(x: Array) -> GaussianMixture:
+    """k-means and a single EM step, which is the least that GaussianMixture can fit with."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return GaussianMixture(16, reg_covar=1e-4, max_iter=1, random_state=0).fit(x)
+
+
+def posterior_mean(model: GaussianMixture, observed: Array) -> Array:
+    f = np.kron(axis_blur(28), axis_blur(28))
+    logs, estimates = [], []
+    for weight, mean, gamma in zip(model.weights_, model.means_, model.covariances_, strict=True):
+        root = np.linalg.cholesky(f @ gamma @ f.T + SIGMA**2 * np.eye(len(f)))
+        z = linalg.solve_triangular(root, (observed - f @ mean).T, lower=True)
+        logs.append(np.log(weight) - np.log(np.diag(root)).sum() - np.sum(z * z, axis=0) / 2)
+        estimates.append(mean + z.T @ linalg.solve_triangular(root, f @ gamma, lower=True))
+    return np.asarray(np.einsum("kn,knp->np", softmax(logs, axis=0), estimates))

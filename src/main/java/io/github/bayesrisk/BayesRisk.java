@@ -90,15 +90,28 @@ public final class BayesRisk {
    * <p>For m input and t target values, it reads the pairs once or twice, in O(N·m·(m + t)) time.
    */
   public static BayesRisk fromPairs(Samples inputs, Samples targets) {
+    return fromPairs(inputs, targets, 0);
+  }
+
+  /**
+   * Reduced-rank ridge regression: every risk is the mean squared error on the pairs plus
+   * ridge·‖A‖². That is the risk if white noise of variance {@code ridge} were added to the inputs.
+   */
+  public static BayesRisk fromPairs(Samples inputs, Samples targets, double ridge) {
+    Noise penalty = Noise.white(Math.sqrt(Require.nonNegative("ridge", ridge)));
     Moments moments = PairedMoments.of(inputs, targets);
     Spread signal = moments.spread();
     int split = inputs.shape().size();
     return new BayesRisk(
-        "regression problem (" + inputs.count() + " pairs)",
+        "regression problem ("
+            + inputs.count()
+            + " pairs"
+            + (ridge > 0 ? "; ridge " + ridge : "")
+            + ")",
         new Joint(
             signal,
             View.part(signal, 0, inputs.shape()),
-            Noise.none(),
+            penalty,
             View.part(signal, split, targets.shape()),
             false),
         Arrays.copyOfRange(moments.omitted(), split, signal.size()));

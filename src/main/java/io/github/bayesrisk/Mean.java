@@ -59,17 +59,19 @@ final class Mean {
 
   /** The mean of both sets. */
   Mean merge(Mean other) {
-    double share = (double) other.count / (count + other.count);
+    return toward(other, (double) other.count / (count + other.count), count + other.count);
+  }
+
+  /** The point this share of the way to another mean. */
+  Mean toward(Mean other, double share, long newCount) {
     return new Mean(
         origin.clone(),
         Vectors.of(origin.length, j -> offset[j] + share * gap(other, j)),
-        count + other.count);
+        newCount);
   }
 
-  /** The row whose outer product is what merging adds to the two scatter matrices. */
-  double[] scatterBetween(Mean other) {
-    double weight = Math.sqrt((double) count * other.count / (count + other.count));
-    return Vectors.of(origin.length, j -> weight * gap(other, j));
+  double[] gapTo(Mean other) {
+    return Vectors.of(origin.length, j -> gap(other, j));
   }
 
   private double gap(Mean other, int j) {

@@ -2,16 +2,13 @@ package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Dense;
 import io.github.bayesrisk.linalg.Matrices;
 import io.github.bayesrisk.linalg.Semidefinite;
 import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
 import io.github.bayesrisk.support.Require;
 import java.util.Arrays;
 import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The mean and covariance of a signal, which is all that an optimal linear map depends on. Moments
@@ -85,6 +82,32 @@ public final class Moments {
         Shape.of(own.length),
         new Mean(own, new double[own.length], 0),
         Spread.ofCovariance(own, checked.matrix(), checked::cholesky));
+  }
+
+  /**
+   * The moments of signals or images that look alike everywhere: one mean for each channel, and a
+   * covariance that is diagonal in the cosine basis, with a block across the channels at each
+   * frequency. Few samples are enough for these. Time is O((N + n)·n·side) and memory O(n²).
+   */
+  public static Moments stationary(Samples samples) {
+    Require.atLeast("the number of samples", samples.count(), 1);
+    return StationaryMoments.of(samples);
+  }
+
+  /**
+   * The sample moments with the covariance shrunk toward a sphere, by Ledoit and Wolf's rule.
+   * Memory is O(n²).
+   */
+  public static Moments ledoitWolf(Samples samples) {
+    return new ShrunkMoments(of(samples)).ledoitWolf(samples);
+  }
+
+  /**
+   * As {@link #ledoitWolf}, by the oracle approximating rule of Chen and others, as in
+   * scikit-learn's {@code OAS}.
+   */
+  public static Moments oas(Samples samples) {
+    return new ShrunkMoments(of(samples)).oracleApproximating();
   }
 
   /** A {@linkplain #sketch(Samples, int, int, long, Progress) sketch} from three passes. */
@@ -174,44 +197,23 @@ public final class Moments {
 
   /** The moments of both sets of samples together. */
   public Moments merge(Moments other) {
-    shape.requireFits("the other moments", other.shape);
+
     if (count() == 0 || other.count() == 0) {
       throw Require.invalid(
           "moments given as a mean and covariance have no count to weigh them by: use withCount");
     }
-    Mean merged = mean.merge(other.mean);
-    double total = (double) merged.count();
-    double own = count() / total;
-    double theirs = other.count() / total;
-    DMatrixRMaj between =
-        Matrices.scaleRows(
-            Matrices.rowView(mean.scatterBetween(other.mean)), i -> 1 / Math.sqrt(total));
-    int rows = spread.rankBound(true) + other.spread.rankBound(true) + 2;
-    Spread both;
-    if (rows <= shape.size()) {
-      Memory.requireMatrix(rows, shape.size(), 1, "use Moments.sketch on all the samples");
-      int first = spread.rankBound(true);
-      both =
-          Spread.ofRoot(
-              Matrices.scaleRows(
-                  Matrices.stack(
-                      spread.root(true),
-                      other.spread.root(true),
-                      between,
-                      Matrices.rowView(merged.value())),
-                  i -> i < first ? Math.sqrt(own) : i < rows - 2 ? Math.sqrt(theirs) : 1));
-    } else {
-      Memory.requireMatrix(shape.size(), shape.size(), 2, "use Moments.sketch on all the samples");
-      DMatrixRMaj covariance = Dense.columnGram(between);
-      CommonOps_DDRM.addEquals(covariance, own, spread.matrix(true));
-      CommonOps_DDRM.addEquals(covariance, theirs, other.spread.matrix(true));
-      both = Spread.ofCovariance(merged.value(), covariance);
-    }
-    return new Moments(
-        shape.isFlat() ? other.shape : shape,
-        merged,
-        both,
-        Vectors.of(omitted.length, j -> own * omitted[j] + theirs * other.omitted[j]));
+    long total = count() + other.count();
+    return MixedMoments.of(
+        this, other, (double) count() / total, (double) other.count() / total, total);
+  }
+
+  /**
+   * (1 − weight) of this mean and second moment, plus weight of the other's, whatever their counts.
+   * This is how a prior, or plentiful simulated data, joins scarce observed data. The result keeps
+   * this count.
+   */
+  public Moments blend(Moments other, double weight) {
+    return MixedMoments.of(this, other, 1 - Require.share("weight", weight), weight, count());
   }
 
   /** The number of samples, or 0 if the moments were given without one. */
@@ -243,6 +245,10 @@ public final class Moments {
   public double keptEnergy() {
     double lost = Vectors.sum(omitted);
     return lost == 0 ? 1 : spread.energy(true) / (spread.energy(true) + lost);
+  }
+
+  Mean exactMean() {
+    return mean;
   }
 
   Spread spread() {

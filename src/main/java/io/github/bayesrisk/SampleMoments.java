@@ -98,7 +98,10 @@ final class SampleMoments {
       if (mean.count() == 0) {
         mean = next;
       } else if (next.count() > 0) {
-        Matrices.addOuterProduct(scatter, 1, mean.scatterBetween(next));
+        Matrices.addOuterProduct(
+            scatter,
+            (double) mean.count() * next.count() / (mean.count() + next.count()),
+            mean.gapTo(next));
         mean = mean.merge(next);
       }
     }

@@ -1,5 +1,6 @@
 package io.github.bayesrisk;
 
+import io.github.bayesrisk.linalg.Cholesky;
 import io.github.bayesrisk.linalg.ColumnSpace;
 import io.github.bayesrisk.linalg.Dense;
 import io.github.bayesrisk.linalg.Eigenpairs;
@@ -68,8 +69,24 @@ record Whitened(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, doub
 
   /** With nothing to truncate, any basis of B's columns will do, and the SVD is not needed. */
   Factors unconstrained(double[] targetScale) {
+    if (explained.numRows > 0
+        && explained.numRows <= explained.numCols
+        && hasIndependentRows(targetScale)) {
+      return new Factors(
+          toInputs.apply(CommonOps_DDRM.identity(explained.numRows)), explained.copy());
+    }
     DMatrixRMaj basis = new ColumnSpace(explained, targetScale).basis();
     return new Factors(toInputs.apply(basis), Dense.multiply(basis, explained));
+  }
+
+  /**
+   * Squaring can only lose rank, so a full rank here is certain, and far cheaper to find than by
+   * pivoted QR.
+   */
+  private boolean hasIndependentRows(double[] targetScale) {
+    DMatrixRMaj gram =
+        Dense.rowGram(Matrices.scaleColumns(explained.copy(), Vectors.reciprocals(targetScale)));
+    return Cholesky.of(gram, Vectors.of(gram.numRows, i -> 1e-3)).factor().rank() == gram.numRows;
   }
 
   /** The decoder comes from B itself, so that each target is accurate in its own units. */

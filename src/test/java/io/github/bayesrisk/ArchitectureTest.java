@@ -22,6 +22,7 @@ class ArchitectureTest {
               ".forward",
               "",
               ".baseline",
+              ".mixture",
               ".io",
               ".eval",
               ".examples")

@@ -6,6 +6,7 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.baseline.Tikhonov;
 import io.github.bayesrisk.baseline.TotalVariation;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.eval.RankSweep;
 import io.github.bayesrisk.forward.Convolution;
@@ -14,6 +15,7 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.io.SampleFiles;
+import io.github.bayesrisk.mixture.MixturePrior;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -80,6 +82,7 @@ public class Jobs {
                   ranks ->
                       RankSweep.of(deblurring(Moments.of(train)), observed, test, ranks)
                           .heldOutErrors(RankSweep.OPTIMAL));
+          case "mixture" -> () -> MixturePrior.fit(train, 16, 1);
           case "apply" -> () -> map.apply(observed);
           case "vector" -> on(observed.get(0), map::apply);
           case "blur" -> () -> blur.apply(test);
@@ -130,6 +133,11 @@ public class Jobs {
     Object answer = work.get();
     if (answer instanceof LowRankMap map) {
       answer = map.toMatrix();
+    } else if (answer instanceof MixturePrior prior) {
+      answer =
+          prior
+              .estimator(GaussianBlur.of(Shape.of(28, 28), 5, 1), NOISE)
+              .apply(read("observed.npy"));
     } else if (answer instanceof double[] values) {
       answer = new DMatrixRMaj(values);
     }

@@ -94,7 +94,11 @@ final class PrimalDual extends Iteration {
       b[i] = across[i] + gradientStep * b[i];
     }
     for (int i = from; i < to; i++) {
-      scratch[i] = lambda / Math.max(lambda, Math.sqrt(a[i] * a[i] + b[i] * b[i]));
+      scratch[i] = Math.sqrt(a[i] * a[i] + b[i] * b[i]);
+    }
+    for (int i = from; i < to; i++) {
+      // max(λ, s) is (λ + s + |λ − s|) / 2, which has no cases for NaN and −0 to slow it.
+      scratch[i] = 2 * lambda / (lambda + scratch[i] + Math.abs(lambda - scratch[i]));
     }
     for (int i = from; i < to; i++) {
       down[i] += RELAXATION * (a[i] * scratch[i] - down[i]);

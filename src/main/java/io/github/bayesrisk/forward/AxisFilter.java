@@ -120,8 +120,8 @@ final class AxisFilter {
   }
 
   /** Space for {@link #apply}, for one thread. */
-  static double[][] newScratch() {
-    return new double[3][CHUNK];
+  static double[][] newScratch(int size) {
+    return new double[3][Math.min(size, CHUNK)];
   }
 
   void apply(double[] input, double[] output, double[][] scratch) {
@@ -145,10 +145,8 @@ final class AxisFilter {
     double[] a = scratch[1];
     double[] b = scratch[2];
     int start = from - centre * stride;
-    System.arraycopy(input, start, a, 0, count);
-    for (int j = 0; j < count; j++) {
-      sum[j] = kernel[0] * a[j];
-    }
+    System.arraycopy(input, start, sum, 0, count);
+    Vectors.scale(sum, kernel[0], count);
     for (int k = 1; k < kernel.length; k += 2) {
       boolean pair = k + 1 < kernel.length;
       System.arraycopy(input, start + k * stride, a, 0, count);

@@ -68,7 +68,7 @@ public final class GaussianBlur extends WorkerOperator {
 
   @Override
   public Worker newWorker() {
-    double[][] scratch = AxisFilter.newScratch();
+    double[][] scratch = AxisFilter.newScratch(shape.size());
     double[] between = new double[shape.isFlat() ? 0 : shape.size()];
     return new Worker() {
       @Override

@@ -65,10 +65,14 @@ final class PaddedGrid {
           Arrays.fill(grid, 0);
           exchangePadded(signal, channel, grid, false);
           filter.run(grid, filtered, false);
-          for (int y = 0, at = channel; y < shape.height(); y++) {
-            for (int x = 0; x < imageWidth; x++, at += channels) {
-              observation[at] = filtered[corner + y * width + x];
-            }
+          for (int y = 0; y < shape.height(); y++) {
+            copy(
+                filtered,
+                corner + y * width,
+                1,
+                observation,
+                y * imageWidth * channels + channel,
+                channels);
           }
         }
       }
@@ -78,10 +82,14 @@ final class PaddedGrid {
         Arrays.fill(signal, 0);
         for (int channel = 0; channel < channels; channel++) {
           Arrays.fill(grid, 0);
-          for (int y = 0, at = channel; y < shape.height(); y++) {
-            for (int x = 0; x < imageWidth; x++, at += channels) {
-              grid[corner + y * width + x] = observation[at];
-            }
+          for (int y = 0; y < shape.height(); y++) {
+            copy(
+                observation,
+                y * imageWidth * channels + channel,
+                channels,
+                grid,
+                corner + y * width,
+                1);
           }
           filter.run(grid, filtered, true);
           exchangePadded(signal, channel, filtered, true);
@@ -90,11 +98,37 @@ final class PaddedGrid {
     };
   }
 
+  /** Copies one row of one channel. */
+  private void copy(
+      double[] source, int from, int sourceStep, double[] target, int to, int targetStep) {
+    int count = shape.width();
+    if (sourceStep == targetStep) {
+      System.arraycopy(source, from, target, to, count);
+    } else {
+      for (int x = 0; x < count; x++) {
+        target[to + x * targetStep] = source[from + x * sourceStep];
+      }
+    }
+  }
+
   private void exchangePadded(double[] image, int channel, double[] grid, boolean fold) {
     int channels = shape.channels();
+    int imageWidth = shape.width();
+    int left = (kernel.numCols - 1) / 2;
     for (int y = 0; y < sourceRows.length; y++) {
-      int row = sourceRows[y] * shape.width() * channels + channel;
-      for (int x = 0; sourceRows[y] >= 0 && x < sourceColumns.length; x++) {
+      if (sourceRows[y] < 0) {
+        continue;
+      }
+      int row = sourceRows[y] * imageWidth * channels + channel;
+      if (fold) {
+        for (int x = 0, at = y * width + left; x < imageWidth; x++) {
+          image[row + x * channels] += grid[at + x];
+        }
+      } else {
+        copy(image, row, channels, grid, y * width + left, 1);
+      }
+      for (int margin = 0; margin < kernel.numCols - 1; margin++) {
+        int x = margin < left ? margin : margin + imageWidth;
         if (sourceColumns[x] >= 0 && fold) {
           image[row + sourceColumns[x] * channels] += grid[y * width + x];
         } else if (sourceColumns[x] >= 0) {
@@ -112,24 +146,44 @@ final class PaddedGrid {
    * A sum of shifted copies of the whole grid. What wraps between rows lands where it is cropped.
    */
   private Filter directFilter() {
-    double[] sum = new double[1024];
-    double[] shifted = new double[sum.length];
+    int[] taps =
+        IntStream.range(0, kernel.getNumElements()).filter(k -> kernel.data[k] != 0).toArray();
+    int[] offsets =
+        Arrays.stream(taps).map(k -> k / kernel.numCols * width + k % kernel.numCols).toArray();
+    double[] sum = new double[Math.min(1024, height * width)];
+    double[] a = new double[sum.length];
+    double[] b = new double[sum.length];
     return (grid, filtered, transposed) -> {
+      int sign = transposed ? 1 : -1;
       for (int from = 0; from < grid.length; from += sum.length) {
         Arrays.fill(sum, 0);
-        for (int k = 0; k < kernel.getNumElements(); k++) {
-          int start =
-              from + (transposed ? 1 : -1) * (k / kernel.numCols * width + k % kernel.numCols);
-          int skipped = Math.max(0, -start);
-          int count = Math.min(sum.length, grid.length - start) - skipped;
-          if (count > 0 && kernel.data[k] != 0) {
-            System.arraycopy(grid, start + skipped, shifted, skipped, count);
-            Vectors.addScaled(sum, kernel.data[k], shifted, skipped, skipped + count);
-          }
+        for (int k = 0; k < taps.length; k += 2) {
+          int other = Math.min(k + 1, taps.length - 1);
+          copyWindow(grid, from + sign * offsets[k], a);
+          copyWindow(grid, from + sign * offsets[other], b);
+          Vectors.addTwo(
+              sum,
+              kernel.data[taps[k]],
+              a,
+              other > k ? kernel.data[taps[other]] : 0,
+              b,
+              sum.length);
         }
         System.arraycopy(sum, 0, filtered, from, Math.min(sum.length, grid.length - from));
       }
     };
+  }
+
+  /** Whatever lies beyond the grid's ends is zero. */
+  private static void copyWindow(double[] grid, int start, double[] window) {
+    int from = Math.max(0, start);
+    int count = Math.min(grid.length, start + window.length) - from;
+    if (count < window.length) {
+      Arrays.fill(window, 0);
+    }
+    if (count > 0) {
+      System.arraycopy(grid, from, window, from - start, count);
+    }
   }
 
   private Filter fourierFilter(double[] response) {

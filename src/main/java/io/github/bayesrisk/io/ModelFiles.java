@@ -3,9 +3,12 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.mixture.MixtureEstimator;
 import io.github.bayesrisk.support.Require;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Saves models and moments as plain {@code .npz} archives, which {@code numpy.load} opens without
@@ -16,24 +19,50 @@ import java.nio.file.Path;
  */
 public final class ModelFiles {
   private static final String MAP = "low_rank_map";
+  private static final String MIXTURE = "mixture";
   private static final String MOMENTS = "moments";
 
   private ModelFiles() {}
 
-  /** Saves a model that this library made, which today means a {@link LowRankMap}. */
+  /**
+   * Saves a {@link LowRankMap} or a {@link MixtureEstimator}. Solvers have nothing fitted to save.
+   */
   public static void write(Estimator model, Path path) {
-    if (!(model instanceof LowRankMap map)) {
+    if (model instanceof LowRankMap map) {
+      addMap(new ModelArchive.Builder(MAP).text("description", map.description()), "", map)
+          .write(path);
+    } else if (model instanceof MixtureEstimator mixture) {
+      writeMixture(mixture, path);
+    } else {
       throw Require.invalid(
-          "the model is a %s, but only a LowRankMap can be saved", model.getClass().getName());
+          "the model is a %s, but only a LowRankMap or a MixtureEstimator can be saved",
+          model.getClass().getName());
     }
-    new ModelArchive.Builder(MAP)
-        .text("description", map.description())
+  }
+
+  private static ModelArchive.Builder addMap(
+      ModelArchive.Builder archive, String suffix, LowRankMap map) {
+    return archive
         .shape("input_shape", map.inputShape())
         .shape("output_shape", map.outputShape())
-        .matrix("encoder", map.encoder())
-        .matrix("decoder", map.decoder())
-        .vector("bias", map.bias())
-        .write(path);
+        .matrix("encoder" + suffix, map.encoder())
+        .matrix("decoder" + suffix, map.decoder())
+        .vector("bias" + suffix, map.bias());
+  }
+
+  private static void writeMixture(MixtureEstimator mixture, Path path) {
+    var archive = new ModelArchive.Builder(MIXTURE).text("description", mixture.description());
+    double[] logWeights = new double[mixture.size()];
+    for (int k = 0; k < logWeights.length; k++) {
+      MixtureEstimator.Component component = mixture.component(k);
+      logWeights[k] = component.logWeight();
+      addMap(archive, "_" + k, component.map())
+          .vector("squared_errors_" + k, component.squaredErrors().data)
+          .vector("mean_" + k, component.mean().data)
+          .matrix("whitening_" + k, component.whitening())
+          .matrix("normals_" + k, component.normals());
+    }
+    archive.vector("log_weights", logWeights).write(path);
   }
 
   /** Saves moments, to be merged with others or used for other problems later. */
@@ -66,7 +95,8 @@ public final class ModelFiles {
           var archive = new ModelArchive(path);
           Object content =
               switch (archive.kind()) {
-                case MAP -> readMap(archive);
+                case MAP -> readMap(archive, "");
+                case MIXTURE -> readMixture(archive);
                 case MOMENTS -> readMoments(archive);
                 default ->
                     throw new IOException(
@@ -89,11 +119,27 @@ public final class ModelFiles {
         });
   }
 
-  private static LowRankMap readMap(ModelArchive archive) throws IOException {
-    return LowRankMap.of(archive.matrix("encoder"), archive.matrix("decoder"))
-        .withBias(archive.matrix("bias").data)
+  private static LowRankMap readMap(ModelArchive archive, String suffix) throws IOException {
+    return LowRankMap.of(archive.matrix("encoder" + suffix), archive.matrix("decoder" + suffix))
+        .withBias(archive.matrix("bias" + suffix).data)
         .withShapes(archive.shape("input_shape"), archive.shape("output_shape"))
         .withDescription(archive.text("description"));
+  }
+
+  private static MixtureEstimator readMixture(ModelArchive archive) throws IOException {
+    List<MixtureEstimator.Component> components = new ArrayList<>();
+    for (double logWeight : archive.matrix("log_weights").data) {
+      String suffix = "_" + components.size();
+      components.add(
+          new MixtureEstimator.Component(
+              readMap(archive, suffix),
+              archive.matrix("squared_errors" + suffix),
+              archive.matrix("mean" + suffix),
+              archive.matrix("whitening" + suffix),
+              archive.matrix("normals" + suffix),
+              logWeight));
+    }
+    return MixtureEstimator.of(components, archive.text("description"));
   }
 
   private static Moments readMoments(ModelArchive archive) throws IOException {

@@ -160,6 +160,12 @@ public final class Matrices {
     return sums;
   }
 
+  /** The sum of squares of each row. */
+  public static double[] rowEnergies(DMatrixRMaj a) {
+    return Vectors.of(
+        a.numRows, i -> Vectors.dot(a.data, i * a.numCols, a.data, i * a.numCols, a.numCols));
+  }
+
   /** The sum of squares of all entries. */
   public static double energy(DMatrixRMaj a) {
     return Vectors.sum(columnEnergies(a));

@@ -118,19 +118,19 @@ public final class Vectors {
 
   /** Adds weight·x to y. */
   public static void addScaled(double[] y, double weight, double[] x) {
-    addScaled(y, weight, x, 0, y.length);
-  }
-
-  /** Adds weight·x to y within a range. */
-  public static void addScaled(double[] y, double weight, double[] x, int from, int to) {
-    for (int j = from; j < to; j++) {
+    for (int j = 0; j < y.length; j++) {
       y[j] += weight * x[j];
     }
   }
 
   /** Multiplies x by a factor, in place. */
   public static void scale(double[] x, double factor) {
-    for (int j = 0; j < x.length; j++) {
+    scale(x, factor, x.length);
+  }
+
+  /** Multiplies the first {@code count} values of x by a factor, in place. */
+  public static void scale(double[] x, double factor, int count) {
+    for (int j = 0; j < count; j++) {
       x[j] *= factor;
     }
   }

@@ -1,0 +1,85 @@
+package io.github.bayesrisk.bench;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.eval.Comparison;
+import io.github.bayesrisk.eval.CrossValidation;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Inpainting;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.Padding;
+import io.github.bayesrisk.io.SampleFiles;
+import io.github.bayesrisk.mixture.MixturePrior;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Median test PSNR of the priors on real images. Test images take no part in any choice. */
+public final class Quality {
+  private Quality() {}
+
+  public static void main(String[] arguments) {
+    Path data = Path.of(System.getenv("BAYESRISK_DATA"));
+    Samples.Split cifar = read(data.resolve("cifar10/cifar10-subset.npz"));
+    Shape colour = cifar.train().shape();
+    crossValidated(
+        "CIFAR-10, 200 images",
+        cifar.train().slice(0, 200),
+        cifar.test(),
+        GaussianBlur.of(colour, 5, 1).withPadding(Padding.ZERO),
+        Noise.white(0.01));
+    crossValidated(
+        "CIFAR-10",
+        cifar.train(),
+        cifar.test(),
+        Inpainting.centralBox(colour, 10, 10),
+        Noise.none());
+    Samples.Split breast = read(data.resolve("medmnist/breastmnist.npz"));
+    crossValidated(
+        "BreastMNIST",
+        breast.train(),
+        breast.test(),
+        Identity.of(breast.train().shape()),
+        Jobs.NOISE);
+    Path fashion = Path.of(System.getenv("FASHION_MNIST"));
+    Samples train = SampleFiles.read(fashion.resolve("train-images-idx3-ubyte.gz"));
+    Samples test = SampleFiles.read(fashion.resolve("t10k-images-idx3-ubyte.gz"));
+    var blur = GaussianBlur.of(train.shape(), 5, 1);
+    long start = System.nanoTime();
+    Estimator mixture = MixturePrior.fit(train, 64, 1).estimator(blur, Jobs.NOISE);
+    report("Fashion-MNIST, mixture of 64", start, mixture, train, test, blur, Jobs.NOISE);
+  }
+
+  private static Samples.Split read(Path file) {
+    return new Samples.Split(
+        SampleFiles.read(file, "train_images"), SampleFiles.read(file, "test_images"));
+  }
+
+  private static void crossValidated(
+      String name, Samples train, Samples test, ForwardOperator operator, Noise noise) {
+    long start = System.nanoTime();
+    CrossValidation choice = CrossValidation.inverse(train, operator, noise, 1);
+    report(name + ", " + choice, start, choice.map(), train, test, operator, noise);
+  }
+
+  private static void report(
+      String name,
+      long start,
+      Estimator better,
+      Samples train,
+      Samples test,
+      ForwardOperator operator,
+      Noise noise) {
+    double seconds = (System.nanoTime() - start) / 1e9;
+    Estimator plain = BayesRisk.inverse(Moments.of(train), operator, noise).affine().optimalMap();
+    System.out.printf(
+        "%s; fitted in %.1f s; %s%n",
+        name,
+        seconds,
+        Comparison.of(test, operator, noise, 42, Map.of("plain", plain, "better", better)));
+  }
+}

@@ -1,0 +1,72 @@
+package io.github.bayesrisk.baseline;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.linalg.Cholesky;
+import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.PivotedFactor;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.Lazy;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.ejml.data.DMatrixRMaj;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tikhonov for a small dense F, by a Cholesky factorisation of FᵀF + λI or of FFᵀ + λI, whichever
+ * is smaller.
+ */
+final class NormalEquations {
+  private final ForwardOperator operator;
+  private final DMatrixRMaj matrix;
+  private final boolean wide;
+  private final Lazy<DMatrixRMaj> gram;
+  private double factoredLambda;
+  private @Nullable Cholesky factored;
+
+  NormalEquations(ForwardOperator operator) {
+    this.operator = operator;
+    DMatrixRMaj own = operator.toMatrix();
+    matrix = own;
+    wide = own.numRows < own.numCols;
+    gram = new Lazy<>(() -> own.numRows < own.numCols ? Dense.rowGram(own) : Dense.columnGram(own));
+  }
+
+  DMatrixRMaj matrix() {
+    return matrix;
+  }
+
+  /** Empty if λ is too small for squaring F to be accurate. */
+  Optional<Samples> solve(Samples observations, double lambda) {
+    Cholesky cholesky = lambda > 0 ? factor(lambda) : null;
+    if (cholesky == null || !cholesky.isWellConditioned()) {
+      return Optional.empty();
+    }
+    PivotedFactor root = cholesky.factor();
+    UnaryOperator<Samples> invert =
+        samples ->
+            samples.mapBlocks(
+                samples.shape(),
+                rows ->
+                    root.timesPseudoinverse(
+                        Matrices.transpose(root.solve(Matrices.transpose(rows)))));
+    return Optional.of(
+        wide
+            ? operator.adjoint(invert.apply(observations))
+            : invert.apply(operator.adjoint(observations)));
+  }
+
+  /**
+   * The last factorisation is kept, because a solver is mostly applied with one λ again and again.
+   */
+  private synchronized Cholesky factor(double lambda) {
+    if (factored == null || factoredLambda != lambda) {
+      DMatrixRMaj shifted = gram.get().copy();
+      Matrices.addToDiagonal(shifted, Vectors.of(shifted.numRows, i -> lambda));
+      factored = Cholesky.of(shifted);
+      factoredLambda = lambda;
+    }
+    return factored;
+  }
+}

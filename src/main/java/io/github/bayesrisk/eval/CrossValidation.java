@@ -1,0 +1,251 @@
+package io.github.bayesrisk.eval;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.support.DecadeSearch;
+import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.support.Seeds;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.BiFunction;
+import java.util.function.DoubleFunction;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * An affine map whose regularisation and rank were chosen on its own training samples, by 4-fold
+ * cross-validation of the squared error. The strength is chosen first, and then the rank: the best
+ * of 1, 2, 4, … 256 and no limit. It takes as long as about 30 fits. Above 2,666 samples, not every
+ * fold is used.
+ */
+public final class CrossValidation {
+  private static final int FOLDS = 4;
+
+  /** Once this many samples have been held out, more folds would only take time. */
+  private static final int ENOUGH_HELD_OUT = 2000;
+
+  /**
+   * Higher ranks need a full eigendecomposition in each fold, and with regularisation they hardly
+   * ever win.
+   */
+  private static final int MAX_LIMITED_RANK = 256;
+
+  /** One fold: the problem at each strength from the other samples, and what it is scored on. */
+  private record Fold(DoubleFunction<BayesRisk> problem, Samples inputs, Samples targets) {}
+
+  private final String strengthName;
+  private final double strength;
+  private final double heldOutError;
+  private final LowRankMap map;
+
+  private CrossValidation(
+      String strengthName,
+      double strength,
+      List<Fold> folds,
+      DoubleFunction<BayesRisk> whole,
+      double unlimitedError) {
+    this.strengthName = strengthName;
+    this.strength = strength;
+    BayesRisk problem = whole.apply(strength);
+    int[] ranks =
+        IntStream.iterate(
+                1,
+                rank -> rank < problem.maximumRank() && rank <= MAX_LIMITED_RANK,
+                rank -> 2 * rank)
+            .toArray();
+    double[] errors = new double[ranks.length];
+    for (int i = 0; ranks.length > 0 && i < folds.size(); i++) {
+      Fold fold = folds.get(i);
+      Vectors.addScaled(
+          errors,
+          1.0 / folds.size(),
+          NestedErrors.of(fold.problem().apply(strength), ranks, fold.inputs(), fold.targets()));
+    }
+    OptionalInt best =
+        IntStream.range(0, ranks.length)
+            .filter(i -> errors[i] <= unlimitedError)
+            .reduce((a, b) -> errors[b] < errors[a] ? b : a);
+    heldOutError = best.isPresent() ? errors[best.getAsInt()] : unlimitedError;
+    LowRankMap chosen =
+        best.isPresent() ? problem.optimalMap(ranks[best.getAsInt()]) : problem.optimalMap();
+    map =
+        chosen.withDescription(
+            String.format(
+                Locale.ROOT,
+                "%s, with rank and %s %.3g by cross-validation",
+                chosen.description(),
+                strengthName,
+                strength));
+  }
+
+  /**
+   * The map for y = F·x + ε from the samples' moments, {@linkplain Moments#blend blended} with
+   * their {@linkplain Moments#stationary stationary} moments. This is the fit to start with, above
+   * all from few images.
+   */
+  public static CrossValidation inverse(
+      Samples train, ForwardOperator operator, Noise noise, long seed) {
+    return blended(train, Moments::stationary, operator, noise, seed);
+  }
+
+  /**
+   * As {@link #inverse(Samples, ForwardOperator, Noise, long)}, but blended with given moments,
+   * such as simulated ones.
+   */
+  public static CrossValidation inverse(
+      Samples train, Moments prior, ForwardOperator operator, Noise noise, long seed) {
+    return blended(train, some -> prior, operator, noise, seed);
+  }
+
+  /** Reduced-rank ridge regression, as {@link BayesRisk#fromPairs(Samples, Samples, double)}. */
+  public static CrossValidation fromPairs(Samples inputs, Samples targets, long seed) {
+    Metrics.requirePaired(targets, "inputs", inputs);
+    List<Fold> folds =
+        split(
+            inputs.count(),
+            seed,
+            (kept, out) -> {
+              Samples keptInputs = inputs.select(kept);
+              Samples keptTargets = targets.select(kept);
+              return new Fold(
+                  ridge -> BayesRisk.fromPairs(keptInputs, keptTargets, ridge).affine(),
+                  inputs.select(out),
+                  targets.select(out));
+            });
+    // Half the squared distance between randomly paired inputs is their variance.
+    double variance = Metrics.mse(inputs, inputs.shuffle(seed)).mean() / 2;
+    return choose(
+        "ridge",
+        ridge -> ridge,
+        variance > 0 ? variance / 10 : 1,
+        folds,
+        ridge -> BayesRisk.fromPairs(inputs, targets, ridge).affine());
+  }
+
+  private static CrossValidation blended(
+      Samples given,
+      Function<Samples, Moments> prior,
+      ForwardOperator operator,
+      Noise noise,
+      long seed) {
+    operator.inputShape().requireFits("the training samples", given.shape());
+    Samples train = given.shape().isFlat() ? given.withShape(operator.inputShape()) : given;
+    Memory.requireMatrix(
+        train.shape().size(),
+        train.shape().size(),
+        2 * FOLDS + 12,
+        "use smaller samples, or Moments.of with RankSweep");
+    Function<Samples, DoubleFunction<BayesRisk>> problems =
+        some -> {
+          Moments own = Moments.of(some);
+          Moments other = prior.apply(some);
+          return weight -> BayesRisk.inverse(own.blend(other, weight), operator, noise).affine();
+        };
+    List<Fold> folds =
+        split(
+            train.count(),
+            seed,
+            (kept, out) -> {
+              Samples targets = train.select(out);
+              return new Fold(
+                  problems.apply(train.select(kept)),
+                  noise.addTo(operator.apply(targets), Seeds.stream(seed, out[0]).nextLong()),
+                  targets);
+            });
+    // The search is over the odds, so that it can come near either end. Fewer samples start it
+    // nearer the prior.
+    return choose(
+        "blend weight",
+        odds -> odds / (1 + odds),
+        (double) train.shape().size() / train.count(),
+        folds,
+        problems.apply(train));
+  }
+
+  private static List<Fold> split(int count, long seed, BiFunction<int[], int[], Fold> fold) {
+    int[] order = Seeds.permutation(Require.atLeast("the number of samples", count, FOLDS), seed);
+    return IntStream.range(0, Math.min(FOLDS, Parallel.parts(FOLDS * ENOUGH_HELD_OUT, count)))
+        .mapToObj(
+            k ->
+                fold.apply(
+                    IntStream.range(0, count)
+                        .filter(i -> i % FOLDS != k)
+                        .map(i -> order[i])
+                        .toArray(),
+                    IntStream.range(0, count)
+                        .filter(i -> i % FOLDS == k)
+                        .map(i -> order[i])
+                        .toArray()))
+        .toList();
+  }
+
+  private static CrossValidation choose(
+      String name,
+      DoubleUnaryOperator toStrength,
+      double start,
+      List<Fold> folds,
+      DoubleFunction<BayesRisk> whole) {
+    Map<Double, Double> errors = new HashMap<>();
+    DoubleUnaryOperator error =
+        position ->
+            errors.computeIfAbsent(
+                position,
+                unused ->
+                    folds.stream()
+                            .mapToDouble(
+                                fold ->
+                                    NestedErrors.meanError(
+                                        fold.problem()
+                                            .apply(toStrength.applyAsDouble(position))
+                                            .optimalMap(),
+                                        fold.inputs(),
+                                        fold.targets()))
+                            .sum()
+                        / folds.size());
+    double best = DecadeSearch.minimise(error, start, 1);
+    return new CrossValidation(
+        name, toStrength.applyAsDouble(best), folds, whole, error.applyAsDouble(best));
+  }
+
+  /** The map, fitted to all the samples with what was chosen. */
+  public LowRankMap map() {
+    return map;
+  }
+
+  /** The chosen weight of the prior in the blend or, for pairs, the chosen ridge. */
+  public double strength() {
+    return strength;
+  }
+
+  /** The rank of the {@link #map}. */
+  public int rank() {
+    return map.rank();
+  }
+
+  /** The cross-validated squared error of a whole sample. */
+  public double heldOutError() {
+    return heldOutError;
+  }
+
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT,
+        "cross-validation chose %s %.3g and rank %d, with held-out error %.4g",
+        strengthName,
+        strength,
+        rank(),
+        heldOutError);
+  }
+}

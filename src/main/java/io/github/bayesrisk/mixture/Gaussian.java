@@ -1,0 +1,40 @@
+package io.github.bayesrisk.mixture;
+
+import io.github.bayesrisk.linalg.Cholesky;
+import io.github.bayesrisk.linalg.Householder;
+import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.linalg.PivotedFactor;
+import java.util.Arrays;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/**
+ * A Gaussian that may be confined to a flat.
+ *
+ * @param mean one row
+ * @param whitening L†, for a covariance L·Lᵀ
+ * @param normals orthonormal rows that span the directions with no variance
+ * @param logScale half the log of the product of the eigenvalues that are not zero
+ */
+record Gaussian(DMatrixRMaj mean, DMatrixRMaj whitening, DMatrixRMaj normals, double logScale) {
+  static Gaussian of(double[] mean, DMatrixRMaj covariance) {
+    PivotedFactor factor = Cholesky.of(covariance).factor();
+    int rank = factor.rank();
+    Householder basis = Householder.of(factor.transpose());
+    double logScale =
+        Arrays.stream(Matrices.diagonal(basis.factor().toMatrix()))
+            .map(value -> Math.log(Math.abs(value)))
+            .sum();
+    DMatrixRMaj normals =
+        rank == mean.length
+            ? new DMatrixRMaj(0, rank)
+            : Matrices.transpose(
+                Matrices.columns(
+                    basis.coordinates(CommonOps_DDRM.identity(mean.length)), rank, mean.length));
+    return new Gaussian(
+        Matrices.rowView(mean),
+        factor.timesPseudoinverse(CommonOps_DDRM.identity(rank)),
+        normals,
+        logScale);
+  }
+}
