@@ -75,9 +75,7 @@ final class SampleMoments {
                 index -> {
                   batch.copyTo(index, index + 1, row, 0);
                   mean.absorb(row);
-                  for (int j = 0; j < size; j++) {
-                    row[j] *= weight;
-                  }
+                  Vectors.scale(row, weight);
                   System.arraycopy(row, 0, root.data, Math.max(0, first + index - 1) * size, size);
                 }));
     System.arraycopy(mean.value(), 0, root.data, (count - 1) * size, size);

@@ -120,7 +120,7 @@ final class Spread {
   }
 
   double energy(boolean centred) {
-    return Vectors.sum(variances) + (centred ? 0 : Vectors.dot(mean, 0, mean, 0, mean.length));
+    return Vectors.sum(variances) + (centred ? 0 : Vectors.dot(mean, mean));
   }
 
   /** The size of each coordinate, against which the matrix is known to a few roundings. */

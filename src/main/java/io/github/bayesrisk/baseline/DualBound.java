@@ -18,30 +18,42 @@ final class DualBound {
   private final double[] observation;
   private final ForwardOperator.Worker operator;
   private final GridGradient grid;
-  private final int channels;
   private final double lambda;
+  private final List<double[]> constants;
 
-  /** An orthonormal basis of what F makes of images that are constant in each channel. */
-  private final List<double[]> constants = new ArrayList<>();
-
-  DualBound(double[] observation, ForwardOperator.Worker operator, Shape shape, double lambda) {
+  /** Takes the operator's {@link #imagesOfConstants}, and never changes them. */
+  DualBound(
+      double[] observation,
+      ForwardOperator.Worker operator,
+      Shape shape,
+      double lambda,
+      List<double[]> constants) {
     this.observation = observation;
     this.operator = operator;
     this.lambda = lambda;
+    this.constants = constants;
     grid = new GridGradient(shape);
-    channels = shape.channels();
-    double[] probe = new double[observation.length];
-    operator.apply(Seeds.gaussian(1, shape.size(), 0).data, probe);
+  }
+
+  /** An orthonormal basis of what F makes of images that are constant in each channel. */
+  static List<double[]> imagesOfConstants(ForwardOperator operator) {
+    ForwardOperator.Worker worker = operator.newWorker();
+    int size = operator.inputShape().size();
+    int channels = operator.inputShape().channels();
+    double[] probe = new double[operator.outputShape().size()];
+    worker.apply(Seeds.gaussian(1, size, 0).data, probe);
+    List<double[]> basis = new ArrayList<>();
     for (int channel = 0; channel < channels; channel++) {
       int own = channel;
-      double[] image = new double[observation.length];
-      operator.apply(Vectors.of(shape.size(), i -> i % channels == own ? 1 : 0), image);
-      removeConstants(image);
+      double[] image = new double[probe.length];
+      worker.apply(Vectors.of(size, i -> i % channels == own ? 1 : 0), image);
+      projectOut(basis, image);
       if (Vectors.norm(image) > 1e-12 * Vectors.norm(probe)) {
         Vectors.scale(image, 1 / Vectors.norm(image));
-        constants.add(image);
+        basis.add(image);
       }
     }
+    return basis;
   }
 
   /**
@@ -107,7 +119,7 @@ final class DualBound {
     double size = Vectors.dot(a, a);
     Vectors.addScaled(u, size > 0 ? -Vectors.dot(a, r) / size : 0, image);
     // ∇ᵀp can take up the rest, once that has no constant part.
-    removeConstants(u);
+    projectOut(constants, u);
     imbalance(u, down, across, r, a);
     grid.solveLaplacian(r);
     grid.apply(r, a, b);
@@ -139,7 +151,7 @@ final class DualBound {
     }
   }
 
-  private void removeConstants(double[] u) {
-    constants.forEach(constant -> Vectors.addScaled(u, -Vectors.dot(constant, u), constant));
+  private static void projectOut(List<double[]> basis, double[] u) {
+    basis.forEach(direction -> Vectors.addScaled(u, -Vectors.dot(direction, u), direction));
   }
 }

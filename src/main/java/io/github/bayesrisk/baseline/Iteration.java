@@ -88,39 +88,56 @@ abstract class Iteration {
                   for (int i = Parallel.boundary(batch.count(), groups, group);
                       i < Parallel.boundary(batch.count(), groups, group + 1);
                       i++) {
-                    active.put(i, factory.start(batch.get(i), worker));
+                    active.put(first + i, factory.start(batch.get(i), worker));
                   }
-                  for (int step = 1; !active.isEmpty(); step++) {
-                    Parallel.stopIfInterrupted(caller);
-                    advance(active.values(), worker);
-                    for (var entries = active.entrySet().iterator(); entries.hasNext(); ) {
-                      Map.Entry<Integer, Iteration> entry = entries.next();
-                      double error = entry.getValue().afterAdjoint();
-                      if (error <= stopping.tolerance()) {
-                        solved[entry.getKey()] =
-                            Samples.wrap(Matrices.rowView(entry.getValue().solution()), shape);
-                        entries.remove();
-                      } else if (step == stopping.maxIterations() || Double.isNaN(error)) {
-                        throw new NotConvergedException(
-                            String.format(
-                                Locale.ROOT,
-                                "%s did not converge on sample %d: after %d iterations its error"
-                                    + " measure is %.2g, but the tolerance is %.2g. Use"
-                                    + " withMaxIterations or withTolerance, or regularise more; and"
-                                    + " check an operator of your own with AdjointTest",
-                                solver,
-                                first + entry.getKey(),
-                                step,
-                                error,
-                                stopping.tolerance()));
-                      }
-                    }
-                  }
+                  converge(solver, active, worker, stopping, caller)
+                      .forEach(
+                          (index, solution) ->
+                              solved[index - first] =
+                                  Samples.wrap(Matrices.rowView(solution), shape));
                 };
               });
           Collections.addAll(parts, solved);
         });
     return Samples.concat(parts);
+  }
+
+  /**
+   * Steps a group in lockstep until it is empty, and returns each sample's solution under its
+   * number.
+   */
+  private static Map<Integer, double[]> converge(
+      String solver,
+      Map<Integer, Iteration> active,
+      ForwardOperator.Worker worker,
+      Stopping stopping,
+      Thread caller) {
+    Map<Integer, double[]> solutions = new TreeMap<>();
+    for (int step = 1; !active.isEmpty(); step++) {
+      Parallel.stopIfInterrupted(caller);
+      advance(active.values(), worker);
+      for (var entries = active.entrySet().iterator(); entries.hasNext(); ) {
+        Map.Entry<Integer, Iteration> entry = entries.next();
+        double error = entry.getValue().afterAdjoint();
+        if (error <= stopping.tolerance()) {
+          solutions.put(entry.getKey(), entry.getValue().solution());
+          entries.remove();
+        } else if (step == stopping.maxIterations() || Double.isNaN(error)) {
+          throw new NotConvergedException(
+              String.format(
+                  Locale.ROOT,
+                  "%s did not converge on sample %d: after %d iterations its error measure is %.2g,"
+                      + " but the tolerance is %.2g. Use withMaxIterations or withTolerance, or"
+                      + " regularise more; and check an operator of your own with AdjointTest",
+                  solver,
+                  entry.getKey(),
+                  step,
+                  error,
+                  stopping.tolerance()));
+        }
+      }
+    }
+    return solutions;
   }
 
   private static void advance(Collection<Iteration> group, ForwardOperator.Worker worker) {

@@ -27,10 +27,9 @@ final class NormalEquations {
 
   NormalEquations(ForwardOperator operator) {
     this.operator = operator;
-    DMatrixRMaj own = operator.toMatrix();
-    matrix = own;
-    wide = own.numRows < own.numCols;
-    gram = new Lazy<>(() -> own.numRows < own.numCols ? Dense.rowGram(own) : Dense.columnGram(own));
+    matrix = operator.toMatrix();
+    wide = matrix.numRows < matrix.numCols;
+    gram = new Lazy<>(() -> wide ? Dense.rowGram(matrix) : Dense.columnGram(matrix));
   }
 
   DMatrixRMaj matrix() {

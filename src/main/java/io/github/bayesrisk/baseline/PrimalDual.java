@@ -3,6 +3,7 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.linalg.Vectors;
+import java.util.List;
 
 /**
  * The primal-dual iteration of Chambolle and Pock for total variation, over-relaxed. Its dual
@@ -41,6 +42,7 @@ final class PrimalDual extends Iteration {
       Shape shape,
       double lambda,
       double norm,
+      List<double[]> constants,
       double tolerance) {
     super(shape.size(), observation.length);
     this.observation = observation;
@@ -49,7 +51,7 @@ final class PrimalDual extends Iteration {
     // The norm is an estimate from below.
     squaredNorm = norm > 0 ? 1.01 * norm * norm : 1;
     grid = new GridGradient(shape);
-    bound = new DualBound(observation, operator, shape, lambda);
+    bound = new DualBound(observation, operator, shape, lambda, constants);
     x = new double[shape.size()];
     down = new double[x.length];
     across = new double[x.length];

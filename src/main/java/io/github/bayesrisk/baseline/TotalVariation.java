@@ -7,6 +7,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.linalg.Matrices;
 import io.github.bayesrisk.support.Lazy;
 import io.github.bayesrisk.support.Require;
+import java.util.List;
 import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
 
@@ -91,13 +92,15 @@ public final class TotalVariation implements Estimator {
   public Samples apply(Samples observations) {
     Shape shape = operator.inputShape();
     double operatorNorm = norm.get();
+    List<double[]> constants = DualBound.imagesOfConstants(operator);
     return Iteration.solve(
         "total variation",
         operator,
         observations,
         stopping,
         (observation, worker) ->
-            new PrimalDual(observation, worker, shape, lambda, operatorNorm, stopping.tolerance()));
+            new PrimalDual(
+                observation, worker, shape, lambda, operatorNorm, constants, stopping.tolerance()));
   }
 
   @Override

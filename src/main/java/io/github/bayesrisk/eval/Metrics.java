@@ -117,6 +117,6 @@ public final class Metrics {
 
   private static double squaredDistance(double[] truth, double[] estimate) {
     Vectors.addScaled(estimate, -1, truth);
-    return Vectors.dot(estimate, 0, estimate, 0, estimate.length);
+    return Vectors.dot(estimate, estimate);
   }
 }

@@ -15,20 +15,17 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
 
 /** F given as a matrix, outputs × inputs. */
-public final class MatrixOperator implements ForwardOperator {
+public final class MatrixOperator extends WorkerOperator {
   /** With this many vectors at a time, a product no longer waits for memory. */
   private static final int GROUP = 128;
 
   private final DMatrixRMaj matrix;
   private final Lazy<double[][]> rowArrays;
-  private final Shape inputShape;
-  private final Shape outputShape;
 
   private MatrixOperator(DMatrixRMaj matrix, Shape inputShape, Shape outputShape) {
+    super(inputShape, outputShape);
     this.matrix = matrix;
     rowArrays = new Lazy<>(() -> Matrices.toArrays(matrix));
-    this.inputShape = inputShape;
-    this.outputShape = outputShape;
   }
 
   /** The operator of a copy of {@code matrix}, between flat shapes. */
@@ -60,25 +57,15 @@ public final class MatrixOperator implements ForwardOperator {
   }
 
   @Override
-  public Shape inputShape() {
-    return inputShape;
-  }
-
-  @Override
-  public Shape outputShape() {
-    return outputShape;
-  }
-
-  @Override
   public Samples apply(Samples signals) {
-    inputShape.requireFits("the signals", signals.shape());
-    return signals.mapBlocks(outputShape, rows -> Dense.multiplyTransB(rows, matrix));
+    inputShape().requireFits("the signals", signals.shape());
+    return signals.mapBlocks(outputShape(), rows -> Dense.multiplyTransB(rows, matrix));
   }
 
   @Override
   public Samples adjoint(Samples observations) {
-    outputShape.requireFits("the observations", observations.shape());
-    return observations.mapBlocks(inputShape, rows -> Dense.multiply(rows, matrix));
+    outputShape().requireFits("the observations", observations.shape());
+    return observations.mapBlocks(inputShape(), rows -> Dense.multiply(rows, matrix));
   }
 
   @Override
@@ -129,6 +116,6 @@ public final class MatrixOperator implements ForwardOperator {
 
   @Override
   public String toString() {
-    return "matrix operator from " + inputShape + " to " + outputShape;
+    return "matrix operator from " + inputShape() + " to " + outputShape();
   }
 }

@@ -8,10 +8,13 @@ import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.ejml.dense.row.CommonOps_DDRM;
 
-/** An operator that is defined by its worker, and applied to samples one by one, in parallel. */
+/**
+ * An operator that is defined by its worker. By default it is applied to samples one by one, in
+ * parallel.
+ */
 abstract class WorkerOperator implements ForwardOperator {
   /** A dense factorisation along a longer axis costs more than iterating. */
-  static final int MAX_AXIS = 2048;
+  private static final int MAX_AXIS = 2048;
 
   private final Shape inputShape;
   private final Shape outputShape;
