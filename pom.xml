@@ -497,7 +497,7 @@
               <detectOfflineLinks>false</detectOfflineLinks>
               <!-- The class path, because Spark's jars have names that no module can take. -->
               <legacyMode>true</legacyMode>
-              <excludePackageNames>io.github.bayesrisk.support</excludePackageNames>
+              <excludePackageNames>io.github.bayesrisk.internal.*</excludePackageNames>
             </configuration>
             <executions>
               <execution>

@@ -1,7 +1,7 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Eigenpairs;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.function.Function;
 
 /** The solution from an SVD, which answers for every rank. */

@@ -1,6 +1,6 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import org.ejml.data.DMatrixRMaj;
 
 /** A = decoderRowsᵀ·encoder. Both have one row for each component. */

@@ -1,12 +1,12 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -87,7 +87,7 @@ final class FewSamplesRoute implements Route {
     DMatrixRMaj gram = Dense.columnGram(coordinates);
     double energy = CommonOps_DDRM.trace(gram);
     CommonOps_DDRM.addEquals(gram, -noiseVariance, Dense.columnGram(solved));
-    double floor = noiseVariance * Matrices.energy(solved);
+    double floor = noiseVariance * Matrices.squaredNorm(solved);
     return Optional.of(
         new QuickSolution(
             gram,

@@ -1,8 +1,8 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.OptionalDouble;
 import org.ejml.data.DMatrixRMaj;
 
@@ -57,7 +57,7 @@ record Joint(Spread signal, View input, Noise noise, View target, boolean centre
   /** The size of each value of a view for a factorisation of its root. */
   double[] rootScale(View view) {
     double[] uncancelled = view.scale(signal.rootScale(centred));
-    double[] energies = Matrices.columnEnergies(view.root(centred));
+    double[] energies = Matrices.columnSquaredNorms(view.root(centred));
     return Vectors.of(energies.length, j -> Math.max(uncancelled[j], Math.sqrt(energies[j])));
   }
 }

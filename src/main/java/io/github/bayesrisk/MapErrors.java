@@ -1,9 +1,9 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Householder;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Householder;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -33,7 +33,7 @@ final class MapErrors {
           residuals.add(residuals.numRows - 1, j, bias[j]);
         }
       }
-      Vectors.addScaled(errors, 1, Matrices.columnEnergies(residuals));
+      Vectors.addScaled(errors, 1, Matrices.columnSquaredNorms(residuals));
     }
     return errors;
   }
@@ -50,7 +50,7 @@ final class MapErrors {
                 Vectors.of(variances.length, j -> Math.sqrt(variances[j])))
             : Dense.multiply(factors.encoder(), joint.noise().factor(variances.length));
     // Only the codes' covariance matters, and a square factor of it is far narrower than the input.
-    return Matrices.columnEnergies(
+    return Matrices.columnSquaredNorms(
         Dense.multiplyTransA(Householder.of(codeNoise).factor().toMatrix(), factors.decoderRows()));
   }
 }

@@ -1,8 +1,8 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.ColumnSpace;
-import io.github.bayesrisk.linalg.Householder;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.Householder;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 

@@ -2,12 +2,12 @@ package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Householder;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Householder;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;

@@ -1,9 +1,9 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Eigenpairs;
-import io.github.bayesrisk.linalg.SymmetricEigen;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Optional;
 import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

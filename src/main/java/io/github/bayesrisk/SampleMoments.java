@@ -1,12 +1,12 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.GramSum;
-import io.github.bayesrisk.linalg.IntegerGramSum;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.linalg.GramSum;
+import io.github.bayesrisk.internal.linalg.IntegerGramSum;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,11 +1,11 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.ColumnSpace;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Eigenpairs;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.linalg.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 

@@ -1,8 +1,8 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -23,7 +23,7 @@ final class ShrunkMoments {
     level = CommonOps_DDRM.trace(covariance) / size;
     // In units of the mean variance, so that fourth powers neither overflow nor vanish.
     CommonOps_DDRM.divide(covariance, level > 0 ? level : 1);
-    energy = Matrices.energy(covariance);
+    energy = Matrices.squaredNorm(covariance);
   }
 
   Moments ledoitWolf(Samples samples) {

@@ -1,7 +1,7 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;

@@ -1,12 +1,12 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +68,7 @@ final class Spread {
     int last = rows.numRows - 1;
     return new Spread(
         Matrices.rows(rows, last, last + 1).data,
-        Matrices.columnEnergies(Matrices.topView(rows, last)),
+        Matrices.columnSquaredNorms(Matrices.topView(rows, last)),
         null,
         () -> new Root(rows, 1));
   }

@@ -1,16 +1,16 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.ColumnSpace;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Eigenpairs;
-import io.github.bayesrisk.linalg.Householder;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.PivotedFactor;
-import io.github.bayesrisk.linalg.Semidefinite;
-import io.github.bayesrisk.linalg.Svd;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.Householder;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Semidefinite;
+import io.github.bayesrisk.internal.linalg.Svd;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

@@ -4,10 +4,10 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
@@ -100,7 +100,7 @@ final class View {
       return signalScale;
     }
     double[] energies =
-        Matrices.columnEnergies(
+        Matrices.columnSquaredNorms(
             apply(
                 Matrices.scaleColumns(Seeds.gaussian(PROBES, signalScale.length, 0), signalScale)));
     return Vectors.of(energies.length, j -> Math.sqrt(energies[j] / PROBES));

@@ -1,13 +1,13 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.ColumnSpace;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Eigenpairs;
-import io.github.bayesrisk.linalg.Householder;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.PivotedFactor;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.Householder;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -29,7 +29,7 @@ record Whitened(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, doub
   static Whitened byReflections(
       DMatrixRMaj inputRoot, double[] inputScale, DMatrixRMaj noiseFactor, DMatrixRMaj targetRoot) {
     DMatrixRMaj noiseRoot = Matrices.transpose(noiseFactor);
-    double[] noiseVariances = Matrices.columnEnergies(noiseRoot);
+    double[] noiseVariances = Matrices.columnSquaredNorms(noiseRoot);
     Householder qr =
         Householder.revealingRank(
             Matrices.transpose(Matrices.stack(inputRoot, noiseRoot)),
@@ -45,7 +45,7 @@ record Whitened(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, doub
     return new Whitened(
         Matrices.rows(rotated, 0, factor.rank()),
         factor::timesPseudoinverse,
-        Matrices.energy(Matrices.rows(rotated, factor.rank(), rotated.numRows)));
+        Matrices.squaredNorm(Matrices.rows(rotated, factor.rank(), rotated.numRows)));
   }
 
   Optional<QuickSolution> quick() {

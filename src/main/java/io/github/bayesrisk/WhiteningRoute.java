@@ -1,11 +1,11 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.PivotedFactor;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -91,8 +91,8 @@ final class WhiteningRoute implements Route {
       double energy =
           joint.target().isWhole()
               ? joint.signal().energy(joint.centred())
-              : Matrices.energy(joint.targetRoot());
-      floor = energy - Matrices.energy(explained);
+              : Matrices.squaredNorm(joint.targetRoot());
+      floor = energy - Matrices.squaredNorm(explained);
       if (floor < QuickSolution.RESOLUTION * energy) {
         return Optional.empty();
       }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
@@ -16,12 +17,18 @@ class ArchitectureTest {
   private static final String ROOT = "io.github.bayesrisk";
   private static final List<String> ORDER =
       Stream.of(
-              ".support",
+              ".limits",
+              ".internal.support",
+              ".internal.linalg",
               ".linalg",
               ".data",
               ".forward",
+              ".internal.solve",
+              ".internal.moments",
+              ".internal.lowrank",
               "",
               ".baseline",
+              ".restore",
               ".mixture",
               ".graph",
               ".neural",
@@ -46,6 +53,7 @@ class ArchitectureTest {
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(ORDER.subList(i + 1, ORDER.size()).toArray(String[]::new))
+          .allowEmptyShould(true)
           .check(CLASSES);
     }
   }
@@ -54,7 +62,7 @@ class ArchitectureTest {
   void onlyLinalgAndNeuralKnowTheBackEnds() {
     ArchRuleDefinition.noClasses()
         .that()
-        .resideOutsideOfPackages(ROOT + ".linalg", ROOT + ".neural")
+        .resideOutsideOfPackages(ROOT + ".internal.linalg", ROOT + ".neural")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.bytedeco..", "org.ejml..decomposition..", "org.ejml..factory..")
@@ -67,10 +75,30 @@ class ArchitectureTest {
         .that()
         .resideInAPackage(ROOT + ".examples")
         .should()
-        .dependOnClassesThat(
-            JavaClass.Predicates.resideInAnyPackage(ROOT + ".support", ROOT + ".linalg")
-                .and(JavaClass.Predicates.simpleName("Backend").negate()))
+        .dependOnClassesThat()
+        .resideInAPackage(ROOT + ".internal..")
         .check(CLASSES);
+  }
+
+  @Test
+  void noPublicSignatureMentionsAnInternalType() {
+    assertThat(
+            CLASSES.stream()
+                .filter(type -> !type.getPackageName().contains(".internal"))
+                .filter(ArchitectureTest::isVisible)
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .filter(
+                    member ->
+                        member.getAllInvolvedRawTypes().stream()
+                            .anyMatch(
+                                type -> type.getPackageName().startsWith(ROOT + ".internal"))))
+        .isEmpty();
+  }
+
+  private static boolean isVisible(JavaClass type) {
+    return type.getModifiers().contains(JavaModifier.PUBLIC)
+        && type.getEnclosingClass().map(ArchitectureTest::isVisible).orElse(true);
   }
 
   @Test

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Arrays;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.baseline;
 
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 
 /**
  * Conjugate gradients for min ‖y − Fx‖² + λ‖x‖², in the form that never builds FᵀF. Starting from

@@ -2,8 +2,8 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.ArrayList;
 import java.util.List;
 

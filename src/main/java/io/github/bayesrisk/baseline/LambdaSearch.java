@@ -2,9 +2,9 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.DecadeSearch;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.DecadeSearch;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -48,7 +48,7 @@ final class LambdaSearch {
           estimates.shape().requireFits("the true samples", truth);
           DMatrixRMaj errors = estimates.toMatrix();
           CommonOps_DDRM.subtractEquals(errors, expected);
-          return Matrices.energy(errors);
+          return Matrices.squaredNorm(errors);
         },
         start);
   }

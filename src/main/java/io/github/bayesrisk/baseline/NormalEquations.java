@@ -2,12 +2,12 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.PivotedFactor;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;

@@ -2,7 +2,7 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.List;
 
 /**

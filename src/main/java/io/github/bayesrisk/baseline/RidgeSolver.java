@@ -4,10 +4,10 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -123,12 +123,12 @@ final class RidgeSolver {
                       Noise.white(1)
                           .sample(Parallel.parts(PROBE_VALUES, outputs), operator.outputShape(), 0);
                   DMatrixRMaj values = probes.toMatrix();
-                  double energy = Matrices.energy(values);
+                  double energy = Matrices.squaredNorm(values);
                   return outputs
                       * Vectors.dot(values.data, residuals(probes, lambda, stopping).data)
                       / energy;
                 });
-    return Matrices.energy(residuals(observations, lambda, stopping)) / (freedom * freedom);
+    return Matrices.squaredNorm(residuals(observations, lambda, stopping)) / (freedom * freedom);
   }
 
   private DMatrixRMaj residuals(Samples observations, double lambda, Stopping stopping) {

@@ -2,10 +2,10 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.AxisProducts;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Svd;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.AxisProducts;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Svd;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.MatrixFeatures_DDRM;
 

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.baseline;
 
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 
 /** When an iteration is done, and when it has failed. */
 record Stopping(double tolerance, int maxIterations) {

@@ -4,9 +4,9 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
 import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
@@ -56,7 +56,7 @@ public final class TotalVariation implements Estimator {
       ForwardOperator operator, Samples observations, Samples truth) {
     TotalVariation any = of(operator, 1);
     DMatrixRMaj back = operator.adjoint(observations).toMatrix();
-    double energy = Matrices.energy(back);
+    double energy = Matrices.squaredNorm(back);
     double start = energy > 0 ? Math.sqrt(energy / back.getNumElements()) / 100 : 1;
     // A λ that only just converges here would fail on some other sample.
     TotalVariation brief = any.withMaxIterations(TUNING_ITERATIONS);

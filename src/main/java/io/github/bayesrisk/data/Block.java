@@ -1,7 +1,7 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.support.NonFiniteValue;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
+import io.github.bayesrisk.internal.support.Require;
 import java.lang.reflect.Array;
 
 /** Consecutive samples in one array of bytes, floats or doubles, which is never changed. */

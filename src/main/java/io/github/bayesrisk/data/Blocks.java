@@ -1,7 +1,7 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

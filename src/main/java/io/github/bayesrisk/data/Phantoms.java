@@ -1,8 +1,8 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 

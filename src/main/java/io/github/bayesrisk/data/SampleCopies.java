@@ -1,8 +1,8 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.support.Names;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Names;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.awt.image.BufferedImage;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.StringJoiner;

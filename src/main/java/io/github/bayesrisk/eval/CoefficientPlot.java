@@ -1,6 +1,6 @@
 package io.github.bayesrisk.eval;
 
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;

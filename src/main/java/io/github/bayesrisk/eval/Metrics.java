@@ -2,10 +2,10 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Determination;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Determination;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.function.Supplier;
 

@@ -3,10 +3,10 @@ package io.github.bayesrisk.eval;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -78,11 +78,11 @@ final class NestedErrors {
               Dense.multiplyTransB(
                   Matrices.subtractFromRows(inputs.toMatrix(), inputCentre), encoder);
           DMatrixRMaj ideal = Dense.multiply(targets, decoder);
-          double[] available = Matrices.columnEnergies(ideal);
+          double[] available = Matrices.columnSquaredNorms(ideal);
           CommonOps_DDRM.subtractEquals(codes, ideal);
-          double[] missed = Matrices.columnEnergies(codes);
+          double[] missed = Matrices.columnSquaredNorms(codes);
           double[] sums = new double[missed.length + 1];
-          sums[0] = Matrices.energy(targets);
+          sums[0] = Matrices.squaredNorm(targets);
           for (int j = 0; j < missed.length; j++) {
             sums[j + 1] = sums[j] - (available[j] - missed[j]);
           }

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.io.SampleFiles;
-import io.github.bayesrisk.support.Require;
 import java.awt.image.BufferedImage;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.eval;
 
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Arrays;
 import java.util.Locale;
 

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 
 /** The SSIM of Wang, Bovik, Sheikh and Simoncelli, with scratch space for one thread. */

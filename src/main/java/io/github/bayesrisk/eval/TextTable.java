@@ -2,7 +2,7 @@ package io.github.bayesrisk.eval;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
-import io.github.bayesrisk.support.SpreadsheetText;
+import io.github.bayesrisk.internal.support.SpreadsheetText;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Locale;
 
 /** Checks that an operator's adjoint is its transpose: ⟨Fx, y⟩ = ⟨x, Fᵀy⟩ for random x and y. */

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.forward;
 
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

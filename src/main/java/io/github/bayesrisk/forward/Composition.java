@@ -2,7 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Dense;
 import java.util.Optional;
 
 /** One operator, then another. */

@@ -1,11 +1,11 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.List;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;

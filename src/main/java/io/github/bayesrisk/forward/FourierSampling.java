@@ -1,9 +1,9 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.RealFourier;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.RealFourier;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;

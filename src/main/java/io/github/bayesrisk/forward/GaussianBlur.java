@@ -1,9 +1,9 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;

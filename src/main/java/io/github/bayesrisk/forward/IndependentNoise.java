@@ -1,10 +1,10 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;

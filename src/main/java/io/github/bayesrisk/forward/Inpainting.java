@@ -1,9 +1,9 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Locale;
 
 /** Sets some pixels to zero, in every channel. An observation keeps the signal's shape. */

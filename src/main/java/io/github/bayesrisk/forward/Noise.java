@@ -2,10 +2,10 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Semidefinite;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Semidefinite;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixRMaj;
 
 /** Additive noise ε with mean zero, independent of the signal. Sampling draws it as Gaussian. */

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.forward;
 
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.SymmetricEigen;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Seeds;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

@@ -2,9 +2,9 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.AxisProducts;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.AxisProducts;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixSparseCSC;
 import org.ejml.sparse.csc.mult.MatrixVectorMult_DSCC;
 

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 
 /**

@@ -2,7 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntPredicate;

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;

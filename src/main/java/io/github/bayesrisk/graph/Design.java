@@ -1,12 +1,12 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;

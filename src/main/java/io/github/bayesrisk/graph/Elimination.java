@@ -1,6 +1,6 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.PriorityQueue;

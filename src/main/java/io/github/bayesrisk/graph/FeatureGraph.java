@@ -1,13 +1,13 @@
 package io.github.bayesrisk.graph;
 
 import io.github.bayesrisk.Moments;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Semidefinite;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Lazy;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Semidefinite;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -98,7 +98,7 @@ public final class FeatureGraph {
     Moments.Parts parts = moments.toParts();
     DMatrixRMaj matrix = parts.matrix();
     double[] variances =
-        parts.isRoot() ? Matrices.columnEnergies(matrix) : Matrices.diagonal(matrix);
+        parts.isRoot() ? Matrices.columnSquaredNorms(matrix) : Matrices.diagonal(matrix);
     Vectors.addScaled(variances, 1, parts.omittedVariance().data);
     double[] scale =
         Vectors.reciprocals(

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.graph;
 
 import io.github.bayesrisk.baseline.NotConvergedException;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
 

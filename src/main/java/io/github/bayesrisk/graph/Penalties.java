@@ -1,6 +1,6 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 
 /** The weights of the three penalties of {@link GraphTotalVariation}. None is negative. */

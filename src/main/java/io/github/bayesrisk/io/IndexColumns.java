@@ -1,6 +1,6 @@
 package io.github.bayesrisk.io;
 
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;

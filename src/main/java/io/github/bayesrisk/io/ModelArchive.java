@@ -1,10 +1,10 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.AtomicFile;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Names;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Names;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;

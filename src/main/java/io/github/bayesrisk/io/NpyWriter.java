@@ -2,7 +2,7 @@ package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.SampleReader;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.io;
 
-import io.github.bayesrisk.support.AtomicFile;
-import io.github.bayesrisk.support.Names;
+import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Names;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.NonFiniteValue;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

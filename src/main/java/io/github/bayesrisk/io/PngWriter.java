@@ -1,9 +1,9 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.support.AtomicFile;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;

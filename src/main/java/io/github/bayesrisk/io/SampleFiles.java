@@ -2,8 +2,8 @@ package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.support.AtomicFile;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

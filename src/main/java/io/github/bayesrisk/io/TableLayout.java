@@ -1,8 +1,8 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.internal.support.Names;
+import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.io.TablePreview.Row;
-import io.github.bayesrisk.support.Names;
-import io.github.bayesrisk.support.Require;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -2,11 +2,11 @@ package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Names;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Names;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

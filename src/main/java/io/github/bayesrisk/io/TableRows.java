@@ -5,7 +5,7 @@ import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import io.github.bayesrisk.support.Memory;
+import io.github.bayesrisk.internal.support.Memory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

@@ -4,9 +4,9 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.github.bayesrisk.data.SampleReader;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.support.AtomicFile;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.SpreadsheetText;
+import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.SpreadsheetText;
 import java.nio.file.Path;
 import java.util.Arrays;
 

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.linalg;
 
-import org.jspecify.annotations.Nullable;
+import io.github.bayesrisk.internal.linalg.KernelChoice;
 
 /**
  * The library that runs the heavy linear algebra.
@@ -17,12 +17,7 @@ public enum Backend {
   EJML;
 
   /** The system property that forces a back end. It is read at every operation. */
-  public static final String PROPERTY = "bayesrisk.backend";
-
-  /** Operations with fewer floating-point operations than this gain little from OpenBLAS. */
-  private static final double SMALL = 2.5e5;
-
-  private static final Kernels JAVA = new EjmlKernels();
+  public static final String PROPERTY = KernelChoice.PROPERTY;
 
   /**
    * The back end that heavy operations use now. Loads OpenBLAS if it is wanted and not yet loaded.
@@ -30,54 +25,6 @@ public enum Backend {
    * @throws IllegalStateException if OpenBLAS is forced and cannot load, or the property is unknown
    */
   public static Backend current() {
-    return forWork(Double.POSITIVE_INFINITY) == JAVA ? EJML : OPENBLAS;
-  }
-
-  static Kernels forWork(double operations) {
-    String wanted = System.getProperty(PROPERTY, "");
-    if (wanted.isEmpty()) {
-      return operations < SMALL ? JAVA : Automatic.KERNELS;
-    } else if (wanted.equalsIgnoreCase("ejml")) {
-      return JAVA;
-    } else if (!wanted.equalsIgnoreCase("openblas")) {
-      throw new IllegalStateException(
-          PROPERTY + " is '" + wanted + "', but must be openblas or ejml");
-    } else if (Native.FAILURE != null) {
-      throw new IllegalStateException(
-          PROPERTY + " is openblas, but OpenBLAS cannot load: " + Native.FAILURE);
-    }
-    return Automatic.KERNELS;
-  }
-
-  /** Loads the native library when first touched. */
-  private static final class Native {
-    static final @Nullable String FAILURE = load();
-
-    private static @Nullable String load() {
-      try {
-        OpenBlas.load();
-        return null;
-      } catch (LinkageError | RuntimeException e) {
-        return e.toString();
-      }
-    }
-  }
-
-  private static final class Automatic {
-    static final Kernels KERNELS = choose();
-
-    private static Kernels choose() {
-      if (Native.FAILURE == null) {
-        return new OpenBlasKernels();
-      }
-      System.getLogger("io.github.bayesrisk")
-          .log(
-              System.Logger.Level.WARNING,
-              "OpenBLAS cannot load, so bayesrisk runs on EJML, which is much slower. Set -D"
-                  + PROPERTY
-                  + "=ejml to choose that without this warning. Cause: "
-                  + Native.FAILURE);
-      return JAVA;
-    }
+    return KernelChoice.isNative() ? OPENBLAS : EJML;
   }
 }

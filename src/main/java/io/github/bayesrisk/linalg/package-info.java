@@ -1,5 +1,2 @@
-/**
- * The dense kernels, on OpenBLAS or on EJML. Only {@link io.github.bayesrisk.linalg.Backend} is
- * part of the API; the rest is internal and may change.
- */
+/** Tells which library runs the heavy linear algebra. */
 package io.github.bayesrisk.linalg;

@@ -6,11 +6,11 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -56,7 +56,7 @@ final class Clustering {
   private Clustering(DMatrixRMaj points) {
     this.points = points;
     labels = new int[points.numRows];
-    level = Matrices.energy(points) / points.getNumElements();
+    level = Matrices.squaredNorm(points) / points.getNumElements();
   }
 
   /** The indices in each cluster that is not empty. */
@@ -93,7 +93,7 @@ final class Clustering {
   /** k-means++: each seed is drawn in proportion to its squared distance from those before. */
   private List<Cluster> spreadOut(int count, long seed) {
     SplittableRandom random = Seeds.stream(seed, 0);
-    double[] lengths = Matrices.rowEnergies(points);
+    double[] lengths = Matrices.rowSquaredNorms(points);
     double[] distances = Vectors.of(labels.length, i -> Double.MAX_VALUE);
     List<Cluster> seeds = new ArrayList<>();
     for (int next = random.nextInt(labels.length); seeds.size() < count; ) {
@@ -165,7 +165,7 @@ final class Clustering {
 
   /** Less the point's own squared length, which is the same for every cluster. */
   private static DMatrixRMaj sphereCosts(DMatrixRMaj block, DMatrixRMaj centres) {
-    double[] lengths = Matrices.rowEnergies(centres);
+    double[] lengths = Matrices.rowSquaredNorms(centres);
     DMatrixRMaj costs = Dense.multiplyTransB(centres, block);
     Arrays.setAll(costs.data, at -> lengths[at / block.numRows] - 2 * costs.data[at]);
     return costs;
@@ -178,7 +178,7 @@ final class Clustering {
       DMatrixRMaj white = Dense.multiplyTransB(block, Objects.requireNonNull(cluster.whitening()));
       double[] centre = cluster.centre().data;
       double[] along = Vectors.multiply(white, centre);
-      double[] lengths = Matrices.rowEnergies(white);
+      double[] lengths = Matrices.rowSquaredNorms(white);
       double constant = cluster.offset() + Vectors.dot(centre, centre);
       for (int i = 0; i < block.numRows; i++) {
         costs.unsafe_set(k, i, constant + lengths[i] - 2 * along[i]);

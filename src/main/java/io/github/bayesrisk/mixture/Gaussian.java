@@ -1,9 +1,9 @@
 package io.github.bayesrisk.mixture;
 
-import io.github.bayesrisk.linalg.Cholesky;
-import io.github.bayesrisk.linalg.Householder;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Householder;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

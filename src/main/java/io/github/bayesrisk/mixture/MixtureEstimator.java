@@ -4,9 +4,9 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Dense;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -185,16 +185,18 @@ public final class MixtureEstimator implements Estimator {
   private DMatrixRMaj weigh(DMatrixRMaj rows) {
     double[][] logs = new double[size()][];
     double[][] distances = new double[size()][];
-    double[] sizes = Matrices.rowEnergies(rows);
+    double[] sizes = Matrices.rowSquaredNorms(rows);
     for (int k = 0; k < size(); k++) {
       Component component = components.get(k);
       DMatrixRMaj centred = Matrices.subtractFromRows(rows.copy(), component.mean().data);
       logs[k] =
-          Arrays.stream(Matrices.rowEnergies(Dense.multiplyTransB(centred, component.whitening())))
+          Arrays.stream(
+                  Matrices.rowSquaredNorms(Dense.multiplyTransB(centred, component.whitening())))
               .map(energy -> component.logWeight() - energy / 2)
               .toArray();
       distances[k] =
-          Arrays.stream(Matrices.rowEnergies(Dense.multiplyTransB(centred, component.normals())))
+          Arrays.stream(
+                  Matrices.rowSquaredNorms(Dense.multiplyTransB(centred, component.normals())))
               .map(Math::sqrt)
               .toArray();
     }

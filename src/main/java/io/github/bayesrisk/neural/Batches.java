@@ -1,8 +1,8 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import org.ejml.data.DMatrixRMaj;

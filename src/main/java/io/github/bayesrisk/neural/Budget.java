@@ -1,6 +1,6 @@
 package io.github.bayesrisk.neural;
 
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.time.Duration;
 
 /** How long training lasts: a number of steps, or else a time. */

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.neural;
 
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.support.Seeds;
 import org.bytedeco.pytorch.Adam;
 import org.bytedeco.pytorch.Scalar;
 import org.bytedeco.pytorch.Tensor;

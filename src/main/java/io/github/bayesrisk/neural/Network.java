@@ -1,8 +1,8 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.support.Parallel;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.function.UnaryOperator;
 import org.bytedeco.pytorch.Tensor;
 import org.bytedeco.pytorch.global.torch;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 import java.util.Optional;
 

@@ -7,10 +7,10 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -68,7 +68,7 @@ public record NetworkProblem(
       centre.fill(CommonOps_DDRM.elementSum(centre) / size);
     }
     Matrices.subtractFromRows(rows, centre.data);
-    double variance = Matrices.energy(rows) / rows.getNumElements();
+    double variance = Matrices.squaredNorm(rows) / rows.getNumElements();
     Require.positive("the variance of the training samples", variance);
     double norm = operator.norm();
     int outputs = operator.outputShape().size();

@@ -5,7 +5,7 @@ import io.github.bayesrisk.baseline.Tikhonov;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

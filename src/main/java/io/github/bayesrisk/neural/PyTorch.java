@@ -2,7 +2,7 @@ package io.github.bayesrisk.neural;
 
 import static org.bytedeco.openblas.presets.openblas_nolapack.blas_set_num_threads;
 
-import io.github.bayesrisk.support.Lazy;
+import io.github.bayesrisk.internal.support.Lazy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.linalg.Matrices;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.NonFiniteValue;
-import io.github.bayesrisk.support.Parallel;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -204,7 +204,7 @@ final class TrainingRun {
     long start = System.nanoTime();
     DMatrixRMaj errors = network.estimates(Weights.of(weights), validation.starts());
     CommonOps_DDRM.subtractEquals(errors, validation.truth());
-    double error = Matrices.energy(errors) / errors.getNumElements();
+    double error = Matrices.squaredNorm(errors) / errors.getNumElements();
     if (error < bestError) {
       bestError = error;
       best = Weights.convert(weights, Tensors::toMatrix);

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.neural;
 
-import io.github.bayesrisk.support.Memory;
-import io.github.bayesrisk.support.Require;
-import io.github.bayesrisk.support.Seeds;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;

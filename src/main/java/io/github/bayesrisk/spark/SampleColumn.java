@@ -2,10 +2,10 @@ package io.github.bayesrisk.spark;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.linalg.Vectors;
-import io.github.bayesrisk.support.Names;
-import io.github.bayesrisk.support.NonFiniteValue;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Names;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.github.bayesrisk.spark;
 
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.support.Require;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

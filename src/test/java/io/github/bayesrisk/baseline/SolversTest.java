@@ -24,7 +24,7 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

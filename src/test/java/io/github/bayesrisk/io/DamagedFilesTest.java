@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.bayesrisk.ChildJvm;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.TestData;
-import io.github.bayesrisk.support.AtomicFile;
+import io.github.bayesrisk.internal.support.AtomicFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;

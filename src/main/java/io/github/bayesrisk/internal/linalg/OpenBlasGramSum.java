@@ -1,0 +1,64 @@
+package io.github.bayesrisk.internal.linalg;
+
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
+
+import java.nio.DoubleBuffer;
+import org.bytedeco.javacpp.DoublePointer;
+import org.ejml.data.DMatrixRMaj;
+
+/** Collects rows in native memory, and adds each full block with one {@code dsyrk}. */
+final class OpenBlasGramSum implements GramSum {
+  private static final int BLOCK = 384;
+
+  private final NativeArena arena = new NativeArena();
+  private final int size;
+  private final boolean threaded;
+  private final DoublePointer sum;
+  private final DoublePointer block;
+  private final DoubleBuffer rows;
+
+  OpenBlasGramSum(int size, boolean threaded) {
+    this.size = size;
+    this.threaded = threaded;
+    sum = arena.zeros((long) size * size);
+    block = arena.doubles((long) BLOCK * size);
+    rows = block.asBuffer();
+  }
+
+  @Override
+  public void add(double[] row) {
+    if (!rows.put(row).hasRemaining()) {
+      flush();
+    }
+  }
+
+  @Override
+  public void addTo(DMatrixRMaj total) {
+    double[] row = new double[size];
+    for (int i = 0; i < size; i++) {
+      sum.position((long) i * size).get(row, 0, i + 1);
+      for (int j = 0; j <= i; j++) {
+        total.data[i * size + j] += row[j];
+      }
+    }
+  }
+
+  @Override
+  public void flush() {
+    int count = rows.position() / size;
+    OpenBlas.run(
+        threaded,
+        () ->
+            cblas_dsyrk(
+                CblasRowMajor, CblasLower, CblasTrans, size, count, 1, block, size, 1, sum, size));
+    rows.clear();
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+}

@@ -1,0 +1,266 @@
+package io.github.bayesrisk.internal.linalg;
+
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasLeft;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasNoTrans;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasNonUnit;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dgemm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dtrsm;
+
+import io.github.bayesrisk.internal.support.Parallel;
+import java.nio.DoubleBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.bytedeco.javacpp.DoublePointer;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * Products and triangular solves, tile by tile. Each thread copies only its own tiles out of the
+ * heap, so the copying runs in parallel and needs little native memory.
+ */
+final class OpenBlasProducts {
+  private static final int MAX_TILE = 1024;
+  private static final int MAX_DEPTH = 384;
+
+  /** The work below which another thread costs more than it saves. */
+  private static final double WORK_PER_THREAD = 2e7;
+
+  /**
+   * A factor with this many entries stays in the second-level cache, beside a strip of the other.
+   */
+  private static final int SMALL_FACTOR = 1 << 15;
+
+  /** Up to this many multiplications, OpenBLAS has kernels that do not repack their operands. */
+  private static final int SMALL_PRODUCT = 1_000_000;
+
+  private OpenBlasProducts() {}
+
+  static void multiply(Operand a, Operand b, DMatrixRMaj product) {
+    int down = Parallel.parts(product.numRows, MAX_TILE);
+    int across = Parallel.parts(product.numCols, MAX_TILE);
+    int threads = threads(2.0 * product.getNumElements() * a.columns());
+    if (threads == 1 && !a.transposed() && b.stored().getNumElements() <= SMALL_FACTOR) {
+      multiplyInStrips(a, b, product);
+      return;
+    }
+    while (down * across < threads
+        || (down * across < 4 * threads && down * across % threads != 0)) {
+      if (product.numRows / down >= product.numCols / across) {
+        down++;
+      } else {
+        across++;
+      }
+    }
+    Span[] rows = Span.split(product.numRows, down);
+    Span[] columns = Span.split(product.numCols, across);
+    Parallel.forEach(
+        rows.length * columns.length,
+        tile ->
+            multiplyTile(
+                a, b, rows[tile / columns.length], columns[tile % columns.length], false, product));
+  }
+
+  static void gram(Operand a, DMatrixRMaj product) {
+    int threads = threads((double) product.getNumElements() * a.columns());
+    // With s tiles a side there are s²/2 tiles' worth of work.
+    int side =
+        Math.max(
+            Parallel.parts(a.rows(), MAX_TILE),
+            threads == 1 ? 1 : (int) Math.ceil(Math.sqrt(2.0 * threads)));
+    Span[] spans = Span.split(a.rows(), side);
+    List<int[]> tiles = new ArrayList<>();
+    // The diagonal tiles are half the work of the others, so they go last and even out the threads.
+    for (int below = spans.length - 1; below >= 0; below--) {
+      for (int i = below; i < spans.length; i++) {
+        tiles.add(new int[] {i, i - below});
+      }
+    }
+    Parallel.forEach(
+        tiles.size(),
+        index -> {
+          int[] tile = tiles.get(index);
+          multiplyTile(
+              a, a.transpose(), spans[tile[0]], spans[tile[1]], tile[0] == tile[1], product);
+        });
+  }
+
+  static void solve(Operand lower, DMatrixRMaj rhs) {
+    int n = rhs.numRows;
+    int threads = threads((double) n * rhs.getNumElements());
+    Span[] panels =
+        Span.split(rhs.numCols, threads * Parallel.parts(rhs.numCols, threads * MAX_TILE));
+    Span all = new Span(0, n);
+    try (var shared = new NativeArena()) {
+      DoublePointer triangle = shared.copyOf(lower.stored().data, n * n);
+      Parallel.forEach(
+          panels.length,
+          index -> {
+            Span columns = panels[index];
+            try (var arena = new NativeArena()) {
+              DoublePointer panel = arena.doubles((long) n * columns.length());
+              load(Operand.of(rhs), all, columns, panel);
+              OpenBlas.run(
+                  () ->
+                      cblas_dtrsm(
+                          CblasRowMajor,
+                          CblasLeft,
+                          CblasLower,
+                          flag(lower),
+                          CblasNonUnit,
+                          n,
+                          columns.length(),
+                          1,
+                          triangle,
+                          n,
+                          panel,
+                          columns.length()));
+              store(panel, all, columns, rhs);
+            }
+          });
+    }
+  }
+
+  /** A thin product is limited by memory, so it goes in strips that never leave the cache. */
+  private static void multiplyInStrips(Operand a, Operand b, DMatrixRMaj product) {
+    int k = b.rows();
+    int n = b.columns();
+    int height =
+        Math.min(
+            a.rows(),
+            Math.max(8, Math.min(SMALL_PRODUCT / (k * n), SMALL_FACTOR / (k + n)) / 8 * 8));
+    try (var arena = new NativeArena()) {
+      DoubleBuffer left = arena.doubles((long) height * k).asBuffer();
+      DoubleBuffer right = arena.doubles((long) k * n).asBuffer().put(0, b.stored().data, 0, k * n);
+      DoubleBuffer strip = arena.doubles((long) height * n).asBuffer();
+      OpenBlas.run(
+          () -> {
+            for (int from = 0; from < a.rows(); from += height) {
+              int m = Math.min(height, a.rows() - from);
+              left.put(0, a.stored().data, from * k, m * k);
+              cblas_dgemm(
+                  CblasRowMajor,
+                  CblasNoTrans,
+                  flag(b),
+                  m,
+                  n,
+                  k,
+                  1,
+                  left,
+                  k,
+                  right,
+                  b.stored().numCols,
+                  0,
+                  strip,
+                  n);
+              strip.get(0, product.data, from * n, m * n);
+            }
+          });
+    }
+  }
+
+  private static void multiplyTile(
+      Operand a, Operand b, Span rows, Span columns, boolean symmetric, DMatrixRMaj product) {
+    int m = rows.length();
+    int n = columns.length();
+    // A thin tile takes longer panels, so that each call has enough to do.
+    int depth = Math.min(a.columns(), Math.max(MAX_DEPTH, (1 << 17) / (m + n)));
+    try (var arena = new NativeArena()) {
+      DoublePointer left = arena.doubles((long) m * depth);
+      DoublePointer right = symmetric ? left : arena.doubles((long) n * depth);
+      DoublePointer tile = arena.doubles((long) m * n);
+      for (Span inner : Span.split(a.columns(), Parallel.parts(a.columns(), depth))) {
+        int k = inner.length();
+        double keep = inner.from() == 0 ? 0 : 1;
+        int leftStride = load(a, rows, inner, left);
+        if (symmetric) {
+          OpenBlas.run(
+              () ->
+                  cblas_dsyrk(
+                      CblasRowMajor,
+                      CblasLower,
+                      flag(a),
+                      m,
+                      k,
+                      1,
+                      left,
+                      leftStride,
+                      keep,
+                      tile,
+                      n));
+        } else {
+          int rightStride = load(b, inner, columns, right);
+          OpenBlas.run(
+              () ->
+                  cblas_dgemm(
+                      CblasRowMajor,
+                      flag(a),
+                      flag(b),
+                      m,
+                      n,
+                      k,
+                      1,
+                      left,
+                      leftStride,
+                      right,
+                      rightStride,
+                      keep,
+                      tile,
+                      n));
+        }
+      }
+      store(tile, rows, columns, product);
+    }
+  }
+
+  /** Copies a part of an operand as it is stored, and returns the length of the copy's rows. */
+  private static int load(Operand operand, Span rows, Span columns, DoublePointer target) {
+    if (operand.transposed()) {
+      return load(operand.transpose(), /* rows= */ columns, /* columns= */ rows, target);
+    }
+    DMatrixRMaj source = operand.stored();
+    DoubleBuffer buffer = target.asBuffer();
+    int run = columns.length() == source.numCols ? rows.length() : 1;
+    for (int i = rows.from(); i < rows.to(); i += run) {
+      buffer.put(source.data, i * source.numCols + columns.from(), run * columns.length());
+    }
+    return columns.length();
+  }
+
+  private static void store(DoublePointer source, Span rows, Span columns, DMatrixRMaj target) {
+    DoubleBuffer buffer = source.asBuffer();
+    int run = columns.length() == target.numCols ? rows.length() : 1;
+    for (int i = rows.from(); i < rows.to(); i += run) {
+      buffer.get(target.data, i * target.numCols + columns.from(), run * columns.length());
+    }
+  }
+
+  private static int flag(Operand operand) {
+    return operand.transposed() ? CblasTrans : CblasNoTrans;
+  }
+
+  private static int threads(double operations) {
+    return (int) Math.max(1, Math.min(Parallel.workers(), operations / WORK_PER_THREAD));
+  }
+
+  private record Span(int from, int to) {
+    /** At most {@code parts} even spans, none of them empty. */
+    static Span[] split(int total, int parts) {
+      Span[] spans = new Span[Math.min(total, parts)];
+      Arrays.setAll(
+          spans,
+          i ->
+              new Span(
+                  Parallel.boundary(total, spans.length, i),
+                  Parallel.boundary(total, spans.length, i + 1)));
+      return spans;
+    }
+
+    int length() {
+      return to - from;
+    }
+  }
+}

@@ -1,2 +1,0 @@
-/** Internal: argument checks, threads, memory limits and file replacement. Not part of the API. */
-package io.github.bayesrisk.support;
