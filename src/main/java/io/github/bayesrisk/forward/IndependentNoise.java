@@ -5,6 +5,7 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
+import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
@@ -40,6 +41,11 @@ final class IndependentNoise extends Noise {
                 noisy[j] = clean[j] + each[j] * random.nextGaussian();
               }
             });
+  }
+
+  @Override
+  public OptionalDouble sigma() {
+    return white ? OptionalDouble.of(sigmas[0]) : OptionalDouble.empty();
   }
 
   @Override

@@ -6,10 +6,14 @@ import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.OptionalDouble;
 import org.ejml.data.DMatrixRMaj;
 
-/** Additive noise ε with mean zero, independent of the signal. Sampling draws it as Gaussian. */
-public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise {
+/**
+ * Additive noise ε with mean zero, uncorrelated with the signal. All but {@linkplain
+ * #poissonGaussian photon noise} is drawn as Gaussian.
+ */
+public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, PhotonNoise {
   Noise() {}
 
   /** No noise. */
@@ -37,6 +41,21 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise {
   }
 
   /**
+   * The noise of a camera: a value v is seen as gain·Poisson(v / gain) plus white noise, so its
+   * variance is gain·v + sigma². A negative value counts no photons, and gets the white noise
+   * alone.
+   *
+   * @param gain what one photon adds to a value, such as 1 / 30.0 if a value of 1 is 30 photons
+   * @param sigma the standard deviation of the read noise
+   * @return photon noise for samples of any size, or white noise if the gain is 0
+   * @throws IllegalArgumentException if either is negative or not finite
+   */
+  public static Noise poissonGaussian(double gain, double sigma) {
+    Noise read = white(sigma);
+    return Require.nonNegative("gain", gain) == 0 ? read : new PhotonNoise(gain, sigma);
+  }
+
+  /**
    * The samples with noise added. The draw for a sample depends only on the seed and its index, not
    * on the number of threads or on the samples after it.
    */
@@ -49,10 +68,37 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise {
     return addTo(Samples.wrapPixels(new byte[count * shape.size()], shape), seed);
   }
 
+  /**
+   * Noise with the covariance that this has over signals with a given mean observation. A linear
+   * estimator's risk depends on nothing else, so the optimal map for the one is that for the other.
+   *
+   * @param meanObservation Fμ, the mean of the observations
+   * @return for photon noise, independent noise of variance gain·max(Fμ, 0) + sigma²; any other
+   *     noise returns itself
+   */
+  public Noise atMean(double[] meanObservation) {
+    return this;
+  }
+
+  /** How fast the variance grows with the signal: 0, except for photon noise. */
+  public double gain() {
+    return 0;
+  }
+
+  /** The standard deviation of white noise, or of photon noise in the dark. Others have none. */
+  public OptionalDouble sigma() {
+    return OptionalDouble.empty();
+  }
+
   /** Whether the noise on each value is independent of the rest. */
   public abstract boolean isIndependent();
 
-  /** The variance of each of the {@code size} values of an observation. */
+  /**
+   * The variance of each of the {@code size} values of an observation.
+   *
+   * @throws IllegalArgumentException for photon noise, here and in {@link #covariance} and {@link
+   *     #factor}: call {@link #atMean} first
+   */
   public abstract double[] variances(int size);
 
   /** Γε, for observations of {@code size} values. */

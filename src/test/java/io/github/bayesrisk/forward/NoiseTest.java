@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import java.util.Arrays;
 import java.util.stream.Stream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NoiseTest {
   static Stream<Arguments> noises() {
@@ -43,6 +45,35 @@ class NoiseTest {
     assertThat(Noise.white(1).sample(1, Shape.of(50), 8).get(0))
         .isNotEqualTo(many.get(0))
         .isNotEqualTo(many.get(1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0.3, 9.9, 10, 47, 600})
+  void photonCountsFollowThePoissonDistribution(double mean) {
+    double[][] light = new double[1][100_000];
+    Arrays.fill(light[0], mean / 4);
+    int[] seen = new int[1000];
+    for (double value : Noise.poissonGaussian(0.25, 0).addTo(Samples.of(light), 3).get(0)) {
+      assertThat(4 * value).isEqualTo(Math.rint(4 * value));
+      seen[(int) (4 * value)]++;
+    }
+    double probability = Math.exp(-mean);
+    for (int count = 0; count < seen.length; count++) {
+      double expected = probability * light[0].length;
+      assertThat(Math.abs(seen[count] - expected)).isLessThan(4.5 * Math.sqrt(expected) + 2);
+      probability *= mean / (count + 1);
+    }
+  }
+
+  @Test
+  void photonNoiseHasTheVarianceOfItsMean() {
+    Noise noise = Noise.poissonGaussian(0.5, 2);
+    assertThat(noise.atMean(new double[] {-1, 0, 10}).variances(3)).containsExactly(4, 4, 9);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> noise.variances(3))
+        .withMessageContaining("atMean");
+    Noise white = Noise.poissonGaussian(0, 2);
+    assertThat(white.atMean(new double[] {5})).isSameAs(white);
   }
 
   @Test

@@ -1,0 +1,84 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.OptionalDouble;
+import java.util.SplittableRandom;
+import org.ejml.data.DMatrixRMaj;
+
+/** Counted photons, each worth {@code gain}, plus white read noise. */
+final class PhotonNoise extends Noise {
+  private final double gain;
+  private final double sigma;
+
+  PhotonNoise(double gain, double sigma) {
+    this.gain = gain;
+    this.sigma = sigma;
+  }
+
+  @Override
+  public Samples addTo(Samples samples, long seed) {
+    return samples.map(
+        samples.shape(),
+        () ->
+            (index, clean, noisy) -> {
+              SplittableRandom random = Seeds.stream(seed, index);
+              for (int j = 0; j < clean.length; j++) {
+                double counted =
+                    clean[j] > 0 ? gain * Poisson.draw(clean[j] / gain, random) : clean[j];
+                noisy[j] = counted + sigma * random.nextGaussian();
+              }
+            });
+  }
+
+  @Override
+  public Noise atMean(double[] meanObservation) {
+    Require.finite("meanObservation", meanObservation, meanObservation.length);
+    return perCoordinate(
+        Vectors.of(
+            meanObservation.length,
+            i -> Math.sqrt(gain * Math.max(0, meanObservation[i]) + sigma * sigma)));
+  }
+
+  @Override
+  public double gain() {
+    return gain;
+  }
+
+  @Override
+  public OptionalDouble sigma() {
+    return OptionalDouble.of(sigma);
+  }
+
+  @Override
+  public boolean isIndependent() {
+    return true;
+  }
+
+  @Override
+  public double[] variances(int size) {
+    throw needsTheSignal();
+  }
+
+  @Override
+  public DMatrixRMaj covariance(int size) {
+    throw needsTheSignal();
+  }
+
+  @Override
+  public DMatrixRMaj factor(int size) {
+    throw needsTheSignal();
+  }
+
+  private IllegalArgumentException needsTheSignal() {
+    return Require.invalid(
+        "the variance of %s depends on the signal: use noise.atMean(the mean observation)", this);
+  }
+
+  @Override
+  public String toString() {
+    return "photon noise with gain " + gain + " and sigma " + sigma;
+  }
+}
