@@ -3,6 +3,7 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 
