@@ -60,7 +60,7 @@ class SmallHeapTest {
             .isEqualTo(large.slice(0, 9).load().unscaled().get(3));
         assertThatIllegalArgumentException()
             .isThrownBy(() -> GaussianBlur.of(large.shape(), 3, 1).apply(large))
-            .withMessageContainingAll("needs about 560 MB", "-Xmx", "forEachBatch");
+            .withMessageContainingAll("560 MB", "-Xmx");
       }
       Samples stale = SampleFiles.read(folder.resolve("large.npy"));
       SampleFiles.write(stale.slice(0, 10), folder.resolve("large.npy"));
@@ -71,7 +71,7 @@ class SmallHeapTest {
       Samples wide = Samples.concat(Collections.nCopies(5000, Phantoms.generate(1, 64, 64, 1)));
       assertThatIllegalArgumentException()
           .isThrownBy(() -> Moments.of(wide))
-          .withMessageContainingAll("268 MB", "Moments.sketch");
+          .withMessageContainingAll("134 MB", "Moments.sketch");
     }
   }
 }

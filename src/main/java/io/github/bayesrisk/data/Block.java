@@ -56,10 +56,9 @@ record Block(Object array, Encoding encoding, int offset, int count, int size) {
     return new Block(array, encoding.unscaled(), offset, count, size);
   }
 
-  /** Copies samples as the numbers that they stand for. */
-  void copyValues(int from, int rows, double[] target, int at) {
-    int start = offset + from * size;
-    int length = rows * size;
+  /** Copies values, counted from the block's first, as the numbers that they stand for. */
+  void copyValues(int from, int length, double[] target, int at) {
+    int start = offset + from;
     if (array instanceof byte[] bytes) {
       double[] values = encoding == Encoding.PIXELS_8 ? PIXEL_VALUES : BYTE_VALUES;
       for (int i = 0; i < length; i++) {
@@ -73,7 +72,7 @@ record Block(Object array, Encoding encoding, int offset, int count, int size) {
         target[at + i] /= encoding.divisor();
       }
     } else {
-      copyStored(from, rows, target, at);
+      System.arraycopy(array, start, target, at, length);
     }
   }
 

@@ -46,6 +46,15 @@ final class Blocks implements Storage {
   }
 
   @Override
+  public Scale.Unit unit() {
+    Scale.Unit unit = Scale.Unit.NUMBERS;
+    for (Block block : blocks) {
+      unit = unit.and(block.encoding().unit());
+    }
+    return unit;
+  }
+
+  @Override
   public Blocks slice(int from, int to) {
     List<Block> parts = new ArrayList<>();
     for (int b = blockOf(from); b < blocks.length && starts[b] < to; b++) {
@@ -86,12 +95,19 @@ final class Blocks implements Storage {
       int rows = Math.min(to, starts[b + 1]) - row;
       int at = offset + (row - from) * blocks[b].size();
       if (target instanceof double[] values) {
-        blocks[b].copyValues(row - starts[b], rows, values, at);
+        blocks[b].copyValues(
+            (row - starts[b]) * blocks[b].size(), rows * blocks[b].size(), values, at);
       } else {
         blocks[b].copyStored(row - starts[b], rows, target, at);
       }
       row += rows;
     }
+  }
+
+  /** Copies {@code length} values of one sample, from position {@code from}. */
+  void copyPart(int row, int from, int length, double[] target, int offset) {
+    int b = blockOf(row);
+    blocks[b].copyValues((row - starts[b]) * blocks[b].size() + from, length, target, offset);
   }
 
   private int blockOf(int row) {

@@ -33,6 +33,12 @@ public enum Encoding {
     return divisor;
   }
 
+  Scale.Unit unit() {
+    return divisor > 1
+        ? Scale.Unit.PIXELS
+        : this == BYTES ? Scale.Unit.UNSCALED_PIXELS : Scale.Unit.NUMBERS;
+  }
+
   Encoding unscaled() {
     return this == PIXELS_8 ? BYTES : this == PIXELS_16 ? FLOATS : this;
   }

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
@@ -78,6 +79,14 @@ final class SampleMapping {
   }
 
   private static Samples map(Samples samples, Shape shape, int rows, Supplier<Worker> newWorker) {
+    return Memory.guard(
+        () -> "the work on " + samples,
+        "use smaller samples",
+        () -> inMemory(samples, shape, rows, newWorker));
+  }
+
+  private static Samples inMemory(
+      Samples samples, Shape shape, int rows, Supplier<Worker> newWorker) {
     Blocks.requireRoom(samples.count(), shape.size(), Encoding.DOUBLES);
     List<Block> result = new ArrayList<>();
     samples.forEachBatch(
@@ -101,6 +110,6 @@ final class SampleMapping {
               });
           Collections.addAll(result, blocks);
         });
-    return new Samples(new Blocks(result), shape, List.of());
+    return new Samples(new Blocks(result), shape, List.of(), samples.unit());
   }
 }

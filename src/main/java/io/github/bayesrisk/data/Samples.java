@@ -55,8 +55,14 @@ public final class Samples {
   private final Storage storage;
   private final Shape shape;
   private final List<String> columnNames;
+  private final Scale.Unit unit;
 
   Samples(Storage storage, Shape shape, List<String> columnNames) {
+    this(storage, shape, columnNames, storage.unit());
+  }
+
+  Samples(Storage storage, Shape shape, List<String> columnNames, Scale.Unit unit) {
+    this.unit = unit;
     this.storage = storage;
     this.shape = shape;
     this.columnNames = columnNames;
@@ -139,16 +145,13 @@ public final class Samples {
         new Streamed(source, 0, Require.atLeast("count", count, 0), encoding), shape, List.of());
   }
 
-  /** The samples of all parts, in order and in memory, with the first part's shape and names. */
+  /**
+   * The samples of all parts, in order and in memory, with the first part's shape and names.
+   *
+   * @throws IllegalArgumentException if the parts differ in shape, or in {@link Scale}
+   */
   public static Samples concat(List<Samples> parts) {
-    Require.atLeast("the number of parts", parts.size(), 1);
-    Samples head = parts.get(0);
-    List<Block> blocks = new ArrayList<>();
-    for (Samples part : parts) {
-      head.shape.requireFits("a later part", part.shape);
-      blocks.addAll(part.blocks().parts());
-    }
-    return head.with(new Blocks(blocks));
+    return Concatenation.of(parts);
   }
 
   /** The number of samples. */
@@ -164,6 +167,16 @@ public final class Samples {
   /** How the values are stored. */
   public Encoding encoding() {
     return storage.encoding();
+  }
+
+  /** What the values are measured in. Samples computed from these inherit it. */
+  public Scale.Unit unit() {
+    return unit;
+  }
+
+  /** Whether the samples stay outside memory, and are read or computed again on every pass. */
+  public boolean isStreamed() {
+    return storage instanceof Streamed;
   }
 
   /** The name of each value of a sample, or an empty list if they have none. */
@@ -201,8 +214,11 @@ public final class Samples {
 
   /** A copy as a count × size matrix. */
   public DMatrixRMaj toMatrix() {
-    Memory.requireMatrix(count(), shape.size(), 1, "take a slice of the samples");
-    var matrix = new DMatrixRMaj(count(), shape.size());
+    DMatrixRMaj matrix =
+        Memory.guard(
+            () -> "a matrix of " + this,
+            "take a slice of the samples",
+            () -> Matrices.allocate(count(), shape.size()));
     forEachBatch(
         (first, batch) -> batch.copyTo(0, batch.count(), matrix.data, first * shape.size()));
     return matrix;
@@ -224,6 +240,20 @@ public final class Samples {
     copy(from, to, target, offset);
   }
 
+  /**
+   * Copies positions {@code from} to {@code to - 1} of one sample, so that a large one can be
+   * worked through in pieces. Streamed samples are best {@linkplain #forEachBatch batched} first.
+   */
+  public void copyPartTo(int index, int from, int to, double[] target, int offset) {
+    requireIndex(index);
+    Require.within("from", from, 0, Require.within("to", to, 0, shape.size()));
+    if (storage instanceof Blocks blocks) {
+      blocks.copyPart(index, from, to - from, target, offset);
+    } else {
+      slice(index, index + 1).blocks().copyPart(0, from, to - from, target, offset);
+    }
+  }
+
   private void copy(int from, int to, Object target, int offset) {
     requireRange(from, to);
     if (storage instanceof Blocks blocks) {
@@ -240,7 +270,7 @@ public final class Samples {
           "shape is %s, with %d values, but each sample has %d",
           newShape, newShape.size(), shape.size());
     }
-    return new Samples(storage, newShape, columnNames);
+    return new Samples(storage, newShape, columnNames, unit);
   }
 
   /** The same samples with a name for each value. */
@@ -249,24 +279,36 @@ public final class Samples {
       throw Require.invalid(
           "there are %d names, but each sample has %d values", names.size(), shape.size());
     }
-    return new Samples(storage, shape, List.copyOf(names));
+    return new Samples(storage, shape, List.copyOf(names), unit);
+  }
+
+  /** The same values, stated to be in this unit. */
+  public Samples withUnit(Scale.Unit newUnit) {
+    return new Samples(storage, shape, columnNames, newUnit);
   }
 
   /**
    * Pixels as the whole numbers that were stored, such as 0 to 255. Other samples are unchanged.
    */
   public Samples unscaled() {
-    return with(storage.unscaled());
+    return storage.unit() == Scale.Unit.PIXELS
+        ? with(storage.unscaled()).withUnit(Scale.Unit.UNSCALED_PIXELS)
+        : this;
   }
 
   /** Every value times a factor, such as 1 / 255.0 for pixels that were stored as other numbers. */
   public Samples scaled(double factor) {
     Require.positive("the size of the factor", Math.abs(factor));
-    return new Samples(
-        map(shape, () -> (index, values, result) -> Arrays.setAll(result, j -> factor * values[j]))
-            .storage,
-        shape,
-        columnNames);
+    return Rescaling.scaled(this, factor);
+  }
+
+  /**
+   * The values as pixels, by the linear map that takes {@code black} to 0 and {@code white} to 1.
+   * Nothing is clipped.
+   */
+  public Samples rescaled(double black, double white) {
+    Require.positive("the distance from black to white", Math.abs(white - black));
+    return Rescaling.rescaled(this, black, white);
   }
 
   /**
@@ -278,7 +320,7 @@ public final class Samples {
       throw Require.invalid("shape is %s, but must be (channels, height, width)", shape);
     }
     return map(
-        Shape.of(axes[1], axes[2], axes[0]),
+        Shape.image(axes[1], axes[2], axes[0]),
         () ->
             (index, planes, pixels) ->
                 Matrices.transpose(planes, pixels, 0, axes[0], axes[1] * axes[2]));
@@ -286,12 +328,11 @@ public final class Samples {
 
   /** The columns as samples, for data that has a sample in each column. */
   public Samples transposed() {
-    Memory.requireMatrix(
-        Require.atLeast("the number of samples", count(), 1),
-        shape.size(),
-        2,
-        "save the data with a sample in each row");
-    return wrap(Matrices.transpose(toMatrix()), Shape.of(count()));
+    Require.atLeast("the number of samples", count(), 1);
+    return Memory.guard(
+        () -> "transposing " + this,
+        "save the data with a sample in each row",
+        () -> wrap(Matrices.transpose(toMatrix()), Shape.of(count())).withUnit(unit));
   }
 
   /** Samples {@code from} to {@code to - 1}, without a copy. */
@@ -415,7 +456,7 @@ public final class Samples {
   }
 
   private Samples with(Storage other) {
-    return new Samples(other, shape, columnNames);
+    return new Samples(other, shape, columnNames, unit);
   }
 
   /** Refuses other samples, naming both sets, unless there is one for each of these. */
@@ -455,7 +496,7 @@ public final class Samples {
         + shape
         + (shape.isFlat() ? " values, " : ", ")
         + encoding()
-        + (storage instanceof Streamed ? ", streamed" : "");
+        + (isStreamed() ? ", streamed" : "");
   }
 
   private final class Pass implements SampleReader {

@@ -9,19 +9,36 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The shape of one sample: (length) for a vector or signal, (height, width) for a grey image,
- * (height, width, channels) for a colour image. Values are laid out row-major, the last axis
- * fastest.
+ * (height, width, channels) for a colour image, (depth, height, width) for a volume. Values are
+ * laid out row-major, the last axis fastest. A complex value is a last axis of two: real,
+ * imaginary.
+ *
+ * <p>Three lengths alone may be an image of many bands, one with its channels first, or a volume.
+ * So whatever needs to know the axes takes a last one of up to 4 for channels, and otherwise
+ * refuses the shape until {@link #image} or {@link #volume} has stated its meaning.
  */
 public final class Shape implements Serializable {
-  private static final long serialVersionUID = 1;
+  /** What the axes were stated to mean. */
+  public enum Layout {
+    /** Nothing was stated, or nothing needs to be: a signal, or an image of up to 4 channels. */
+    PLAIN,
+    /** (height, width, channels), with more than 4 channels. */
+    BANDS,
+    /** (depth, height, width), and perhaps channels. */
+    VOLUME
+  }
 
-  /** No image has this many channels, as many columns, and only one or three rows. */
-  private static final int MANY_CHANNELS = 16;
+  private static final long serialVersionUID = 2;
 
+  /** Red, green, blue and alpha. */
+  private static final int MOST_PLAIN_CHANNELS = 4;
+
+  private final Layout layout;
   private final int[] dimensions;
   private final int size;
 
-  private Shape(int[] dimensions) {
+  private Shape(Layout layout, int... dimensions) {
+    this.layout = layout;
     this.dimensions = dimensions;
     double product = 1;
     for (int dimension : dimensions) {
@@ -37,7 +54,49 @@ public final class Shape implements Serializable {
 
   /** The shape with these lengths along its axes. */
   public static Shape of(int... dimensions) {
-    return new Shape(dimensions.clone());
+    return new Shape(Layout.PLAIN, dimensions.clone());
+  }
+
+  /**
+   * An image with any number of channels. With up to 4 it equals {@code of(height, width,
+   * channels)}.
+   */
+  public static Shape image(int height, int width, int channels) {
+    return new Shape(
+        channels > MOST_PLAIN_CHANNELS ? Layout.BANDS : Layout.PLAIN, height, width, channels);
+  }
+
+  /** A volume, such as a z-stack: three spatial axes. */
+  public static Shape volume(int depth, int height, int width) {
+    return new Shape(Layout.VOLUME, depth, height, width);
+  }
+
+  /** A volume with channels. */
+  public static Shape volume(int depth, int height, int width, int channels) {
+    return new Shape(Layout.VOLUME, depth, height, width, channels);
+  }
+
+  /** What the axes were stated to mean. With the {@link #dimensions} it is all there is to save. */
+  public Layout layout() {
+    return layout;
+  }
+
+  /**
+   * The same lengths with another meaning.
+   *
+   * @throws IllegalArgumentException if the layout needs another number of axes
+   */
+  public Shape withLayout(Layout newLayout) {
+    int axes = dimensions.length;
+    if (newLayout == Layout.BANDS && axes == 3) {
+      return image(dimensions[0], dimensions[1], dimensions[2]);
+    } else if (newLayout == Layout.PLAIN
+        || (newLayout == Layout.VOLUME && (axes == 3 || axes == 4))) {
+      return new Shape(newLayout, dimensions);
+    }
+    throw Require.invalid(
+        "shape is %s, but %s needs 3 axes%s",
+        this, newLayout, newLayout == Layout.VOLUME ? ", or 4 with channels" : "");
   }
 
   /** The number of values in a sample. */
@@ -55,42 +114,102 @@ public final class Shape implements Serializable {
     return dimensions.length == 1;
   }
 
-  /** The height as an image; a signal is an image of one row. */
-  public int height() {
-    return imageAxis(0);
+  /** Whether this was stated to be a volume. */
+  public boolean isVolume() {
+    return layout == Layout.VOLUME;
   }
 
-  /** The width as an image, which is the length of a signal. */
-  public int width() {
-    return imageAxis(1);
+  /**
+   * The lengths without the channels: one for a signal, two for an image, three for a volume.
+   *
+   * @throws IllegalArgumentException if the meaning of the axes must be stated first
+   */
+  public int[] spatialAxes() {
+    return Arrays.copyOf(dimensions, spatialRank());
   }
 
-  /** The number of channels as an image: 1 unless there is a third axis. */
-  public int channels() {
-    return imageAxis(2);
-  }
-
-  private int imageAxis(int axis) {
-    if (dimensions.length > 3) {
+  /**
+   * A shape of the same kind and channels, with these {@link #spatialAxes}.
+   *
+   * @throws IllegalArgumentException unless there is one length for each spatial axis
+   */
+  public Shape withSpatialAxes(int... lengths) {
+    if (lengths.length != spatialRank()) {
       throw Require.invalid(
-          "shape is %s, but must be (length), (height, width) or (height, width, channels)", this);
+          "there are %d lengths, but %s has %d spatial axes", lengths.length, this, spatialRank());
     }
-    if (dimensions.length == 3
-        && (dimensions[0] == 1 || dimensions[0] == 3)
-        && dimensions[1] == dimensions[2]
-        && dimensions[2] >= MANY_CHANNELS) {
+    int[] changed = dimensions();
+    System.arraycopy(lengths, 0, changed, 0, lengths.length);
+    return new Shape(layout, changed);
+  }
+
+  /**
+   * The number of values at each position: 1 unless an axis follows the spatial ones.
+   *
+   * @throws IllegalArgumentException if the meaning of the axes must be stated first
+   */
+  public int channels() {
+    int axis = spatialRank();
+    return axis < dimensions.length ? dimensions[axis] : 1;
+  }
+
+  /**
+   * The height as an image; a signal is an image of one row.
+   *
+   * @throws IllegalArgumentException for a volume, whose lengths are its {@link #spatialAxes}
+   */
+  public int height() {
+    return imageRank() == 1 ? 1 : dimensions[0];
+  }
+
+  /**
+   * The width as an image, which is the length of a signal.
+   *
+   * @throws IllegalArgumentException for a volume, whose lengths are its {@link #spatialAxes}
+   */
+  public int width() {
+    return dimensions[imageRank() - 1];
+  }
+
+  /** Refusing here keeps whatever knows only two axes from taking a volume for its first slice. */
+  private int imageRank() {
+    if (isVolume()) {
       throw Require.invalid(
-          "shape is %s, which has its channels first, but they must be last: use"
-              + " Samples.channelsLast()",
+          "shape is %s, but this needs a signal or an image: Samples.pages() gives a volume's"
+              + " slices as images, and Shape.spatialAxes() its lengths",
           this);
     }
-    int at = isFlat() ? axis - 1 : axis;
-    return at >= 0 && at < dimensions.length ? dimensions[at] : 1;
+    return spatialRank();
+  }
+
+  /** Whether the meaning of the axes is stated or evident, so that it has {@link #spatialAxes}. */
+  public boolean hasSpatialAxes() {
+    return layout != Layout.PLAIN
+        || dimensions.length < 3
+        || (dimensions.length == 3 && dimensions[2] <= MOST_PLAIN_CHANNELS);
+  }
+
+  private int spatialRank() {
+    if (hasSpatialAxes()) {
+      return isVolume() ? 3 : Math.min(2, dimensions.length);
+    } else if (dimensions.length == 3) {
+      throw Require.invalid(
+          "shape is %1$s, and nothing says what its axes mean. For (channels, height, width) use"
+              + " Samples.channelsLast(); otherwise give Samples.withShape either"
+              + " Shape.image(%2$d, %3$d, %4$d), for %4$d channels, or Shape.volume(%2$d, %3$d,"
+              + " %4$d)",
+          this, dimensions[0], dimensions[1], dimensions[2]);
+    }
+    throw Require.invalid(
+        "shape is %s, but must be (length), (height, width), (height, width, channels), or stated"
+            + " with Samples.withShape to be a Shape.volume(depth, height, width, channels)",
+        this);
   }
 
   /**
    * Refuses samples of shape {@code actual}, naming them, where this shape is expected. A flat
-   * shape fits any shape of its size, and axes of length 1 do not count; 14×28 does not fit 28×14.
+   * shape fits any shape of its size, and axes of length 1 do not count; 14×28 does not fit 28×14,
+   * nor a stated image a stated volume.
    */
   public void requireFits(String name, Shape actual) {
     requireFits(name, actual, 0);
@@ -104,13 +223,15 @@ public final class Shape implements Serializable {
   /** As {@link #requireFits(String, Shape)}, for this many samples, which may show the cause. */
   public void requireFits(String name, Shape actual, long count) {
     if (size != actual.size
-        || !(isFlat()
-            || actual.isFlat()
-            || equals(actual)
-            || Arrays.equals(squeezed(), actual.squeezed()))) {
+        || contradicts(actual)
+        || !(isFlat() || actual.isFlat() || Arrays.equals(squeezed(), actual.squeezed()))) {
       throw Require.invalid(
           "the shape of %s is %s, but %s was expected%s", name, actual, this, hint(actual, count));
     }
+  }
+
+  private boolean contradicts(Shape actual) {
+    return layout != actual.layout && layout != Layout.PLAIN && actual.layout != Layout.PLAIN;
   }
 
   private String hint(Shape actual, long count) {
@@ -119,10 +240,12 @@ public final class Shape implements Serializable {
           + count
           + " of them: a sample is a row, so if yours are columns, use Samples.transposed()";
     } else if (size == actual.size) {
-      return ". The order of the axes is height, width, channels";
+      return ". The order of the axes is "
+          + (isVolume() ? "depth, " : "")
+          + "height, width, channels";
     }
     return count * actual.size == size
-        ? ". All together they have the size of one: add an axis in front that counts the samples"
+        ? ". All together they have the size of one: Samples.asOneSample() makes them one"
         : "";
   }
 
@@ -132,12 +255,14 @@ public final class Shape implements Serializable {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Shape shape && Arrays.equals(dimensions, shape.dimensions);
+    return other instanceof Shape shape
+        && layout == shape.layout
+        && Arrays.equals(dimensions, shape.dimensions);
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(dimensions);
+    return 31 * Arrays.hashCode(dimensions) + layout.name().hashCode();
   }
 
   @Override
@@ -146,6 +271,11 @@ public final class Shape implements Serializable {
     for (int dimension : dimensions) {
       text.add(Integer.toString(dimension));
     }
-    return text.toString();
+    return text
+        + switch (layout) {
+          case PLAIN -> "";
+          case BANDS -> " (image)";
+          case VOLUME -> " (volume)";
+        };
   }
 }

@@ -8,34 +8,35 @@ final class SideBySide {
     int width = left.shape().size();
     Shape shape = Shape.of(width + right.shape().size());
     return Samples.streamed(
-        left.count(),
-        shape,
-        Encoding.DOUBLES,
-        first ->
-            new SampleReader() {
-              private final SampleReader lefts = left.slice(first, left.count()).reader();
-              private final SampleReader rights = right.slice(first, right.count()).reader();
+            left.count(),
+            shape,
+            Encoding.DOUBLES,
+            first ->
+                new SampleReader() {
+                  private final SampleReader lefts = left.slice(first, left.count()).reader();
+                  private final SampleReader rights = right.slice(first, right.count()).reader();
 
-              @Override
-              public Samples next(int count) {
-                Samples targets = rights.next(count);
-                return lefts
-                    .next(count)
-                    .map(
-                        shape,
-                        () ->
-                            (index, input, output) -> {
-                              System.arraycopy(input, 0, output, 0, width);
-                              targets.copyTo(index, index + 1, output, width);
-                            });
-              }
+                  @Override
+                  public Samples next(int count) {
+                    Samples targets = rights.next(count);
+                    return lefts
+                        .next(count)
+                        .map(
+                            shape,
+                            () ->
+                                (index, input, output) -> {
+                                  System.arraycopy(input, 0, output, 0, width);
+                                  targets.copyTo(index, index + 1, output, width);
+                                });
+                  }
 
-              @Override
-              public void close() {
-                try (lefts) {
-                  rights.close();
-                }
-              }
-            });
+                  @Override
+                  public void close() {
+                    try (lefts) {
+                      rights.close();
+                    }
+                  }
+                })
+        .withUnit(left.unit() == right.unit() ? left.unit() : Scale.Unit.NUMBERS);
   }
 }

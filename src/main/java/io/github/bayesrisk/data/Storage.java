@@ -6,6 +6,11 @@ sealed interface Storage permits Blocks, Streamed {
 
   Encoding encoding();
 
+  /** What the way of storing the values says of their unit. */
+  default Scale.Unit unit() {
+    return encoding().unit();
+  }
+
   Storage slice(int from, int to);
 
   Storage unscaled();

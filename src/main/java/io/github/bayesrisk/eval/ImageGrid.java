@@ -2,6 +2,7 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
@@ -37,7 +38,7 @@ public final class ImageGrid {
   /** A grid of one row, which shows the first 8 images. */
   public static ImageGrid of(String label, Samples images) {
     if (images.encoding() != Encoding.BYTES) {
-      Metrics.requireUnitScale("the images", images);
+      Scale.requireWhiteIsOne("the images", images);
     }
     return new ImageGrid(List.of(), DEFAULT_COLUMNS).withRow(label, images);
   }

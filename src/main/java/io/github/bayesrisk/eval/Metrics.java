@@ -1,12 +1,12 @@
 package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
-import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
@@ -14,7 +14,6 @@ import java.util.function.Supplier;
  * guessed.
  */
 public final class Metrics {
-  private static final double LARGEST_NEAR_ONE = 16;
   private static final int VALUES_PER_TASK = 1 << 16;
 
   /** Scores one pair of samples, which it may overwrite. */
@@ -60,7 +59,7 @@ public final class Metrics {
 
   /** PSNR with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
   public static Scores psnr(Samples truth, Samples estimate) {
-    requireUnitScale("the true images", truth);
+    Scale.requireWhiteIsOne("the true images", truth);
     return psnr(truth, estimate, 1);
   }
 
@@ -76,7 +75,7 @@ public final class Metrics {
 
   /** SSIM with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
   public static Scores ssim(Samples truth, Samples estimate) {
-    requireUnitScale("the true images", truth);
+    Scale.requireWhiteIsOne("the true images", truth);
     return ssim(truth, estimate, 1);
   }
 
@@ -90,18 +89,6 @@ public final class Metrics {
     Shape shape = truth.shape().isFlat() ? estimate.shape() : truth.shape();
     return score(
         "SSIM (peak " + peak + ")", truth, estimate, () -> new StructuralSimilarity(shape, peak));
-  }
-
-  /** Refuses images whose first is plainly of whole pixel values, where white is taken to be 1. */
-  static void requireUnitScale(String name, Samples images) {
-    double[] first = images.count() == 0 || images.shape().isFlat() ? new double[1] : images.get(0);
-    if (Vectors.max(first) > LARGEST_NEAR_ONE
-        && Arrays.stream(first).allMatch(value -> value >= 0 && value == Math.rint(value))) {
-      throw Require.invalid(
-          "%s have whole values up to %.0f, but white is 1 unless a peak is given: use scaled(1 /"
-              + " 255.0), and a noise sigma on that scale",
-          name, Vectors.max(first));
-    }
   }
 
   static void requirePaired(Samples truth, String name, Samples other) {

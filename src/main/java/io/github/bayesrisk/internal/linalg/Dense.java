@@ -39,7 +39,7 @@ public final class Dense {
           "cannot multiply %d×%d by %d×%d", a.rows(), a.columns(), b.rows(), b.columns());
     }
     Parallel.stopIfInterrupted();
-    var product = new DMatrixRMaj(a.rows(), b.columns());
+    var product = Matrices.allocate(a.rows(), b.columns());
     double operations = 2.0 * a.rows() * a.columns() * b.columns();
     if (operations > 0) {
       KernelChoice.forWork(operations).multiply(a, b, product);
@@ -49,7 +49,7 @@ public final class Dense {
 
   private static DMatrixRMaj gram(Operand a) {
     Parallel.stopIfInterrupted();
-    var product = new DMatrixRMaj(a.rows(), a.rows());
+    var product = Matrices.allocate(a.rows(), a.rows());
     double operations = (double) a.rows() * a.rows() * a.columns();
     if (operations > 0) {
       KernelChoice.forWork(operations).gram(a, product);

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.internal.linalg;
 
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 import org.ejml.data.DMatrixRMaj;
@@ -11,9 +12,24 @@ public final class Matrices {
 
   private Matrices() {}
 
+  /** A matrix of zeros, or a prompt refusal if no array or not this heap can hold it. */
+  public static DMatrixRMaj allocate(long rows, long columns) {
+    requireRoom(rows, columns);
+    return new DMatrixRMaj(Math.toIntExact(rows), Math.toIntExact(columns));
+  }
+
+  /** The refusal of {@link #allocate}, for a matrix that is needed only after long work. */
+  public static void requireRoom(long rows, long columns) {
+    Memory.requireArray(
+        (double) rows * columns,
+        Double.BYTES,
+        () -> "a dense " + rows + "×" + columns + " matrix",
+        "use fewer dimensions");
+  }
+
   /** The transpose. */
   public static DMatrixRMaj transpose(DMatrixRMaj a) {
-    var result = new DMatrixRMaj(a.numCols, a.numRows);
+    var result = allocate(a.numCols, a.numRows);
     transpose(a.data, result.data, 0, a.numRows, a.numCols);
     return result;
   }
@@ -57,7 +73,7 @@ public final class Matrices {
 
   /** A copy of the rows at these indices. */
   public static DMatrixRMaj selectRows(DMatrixRMaj a, int[] indices) {
-    var result = new DMatrixRMaj(indices.length, a.numCols);
+    var result = allocate(indices.length, a.numCols);
     for (int i = 0; i < indices.length; i++) {
       System.arraycopy(a.data, indices[i] * a.numCols, result.data, i * a.numCols, a.numCols);
     }
@@ -66,7 +82,7 @@ public final class Matrices {
 
   /** A copy of columns {@code from} to {@code to - 1}. */
   public static DMatrixRMaj columns(DMatrixRMaj a, int from, int to) {
-    var result = new DMatrixRMaj(a.numRows, to - from);
+    var result = allocate(a.numRows, to - from);
     for (int i = 0; i < a.numRows; i++) {
       System.arraycopy(a.data, i * a.numCols + from, result.data, i * (to - from), to - from);
     }
@@ -87,11 +103,11 @@ public final class Matrices {
 
   /** The rows of all parts, in order. */
   public static DMatrixRMaj stack(DMatrixRMaj... parts) {
-    int rows = 0;
+    long rows = 0;
     for (DMatrixRMaj part : parts) {
       rows += part.numRows;
     }
-    var result = new DMatrixRMaj(rows, parts[0].numCols);
+    var result = allocate(rows, parts[0].numCols);
     int at = 0;
     for (DMatrixRMaj part : parts) {
       System.arraycopy(part.data, 0, result.data, at, part.getNumElements());

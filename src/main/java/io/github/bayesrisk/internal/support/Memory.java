@@ -1,16 +1,57 @@
 package io.github.bayesrisk.internal.support;
 
+import io.github.bayesrisk.limits.TooLargeException;
 import java.util.Locale;
 import java.util.function.Supplier;
 
-/** Refuses a job that cannot fit in the heap before it allocates anything. */
+/**
+ * Keeps the promise that a job too large for the heap ends in a {@link TooLargeException}.
+ *
+ * <p>Nothing estimates what a job will need. A public call runs its work in a {@link #guard}, and
+ * the few places that allocate samples or a matrix {@link #require} their exact size first.
+ */
 public final class Memory {
   /** The longest array that every JVM can allocate. */
   public static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 
+  /** Asking the JVM for its free heap costs more than allocating this many bytes risks. */
   private static final double NOT_WORTH_CHECKING = 4e6;
 
+  /** The rest of the heap is left for the collector to work in. */
+  private static final double USABLE_SHARE = 0.92;
+
   private Memory() {}
+
+  /**
+   * Runs work, and refuses it by name if it runs out of memory. Where guards are nested the
+   * outermost speaks, because only it knows what the user called.
+   *
+   * @param job what the user asked for, as the subject of "… is too large"
+   * @param wayOut what to do other than raising the heap, as an imperative
+   */
+  public static <T> T guard(Supplier<String> job, String wayOut, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (TooLargeException e) {
+      throw new TooLargeException(job.get(), e.reason(), e.moreHeapHelps(), wayOut, e);
+    } catch (OutOfMemoryError e) {
+      String reason =
+          "it ran out of memory with a heap of "
+              + describe((double) Runtime.getRuntime().maxMemory());
+      throw new TooLargeException(job.get(), reason, true, wayOut, e);
+    }
+  }
+
+  /** As {@link #guard(Supplier, String, Supplier)}, for work with no result. */
+  public static void guard(Supplier<String> job, String wayOut, Runnable work) {
+    guard(
+        job,
+        wayOut,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
 
   /** Whether the heap has room for this many more bytes. */
   public static boolean hasRoomFor(double bytes) {
@@ -25,36 +66,45 @@ public final class Memory {
   }
 
   /**
-   * Refuses {@code job} unless the heap has room for it.
+   * Refuses an allocation of exactly this size unless the heap has room for it. That is quicker
+   * than running out, and does not starve the program's other threads on the way.
    *
+   * @param what the thing to be allocated, such as "a dense 3×4 matrix"
    * @param wayOut what to do other than raising the heap, as an imperative
    */
-  public static void require(double bytes, Supplier<String> job, String wayOut) {
+  public static void require(double bytes, Supplier<String> what, String wayOut) {
     if (!hasRoomFor(bytes)) {
-      throw Require.invalid(
-          "%s needs about %s of memory, but %s of the heap is free: raise -Xmx, or %s",
-          job.get(), describe(bytes), describe(free()), wayOut);
+      String reason =
+          what.get() + " needs " + describe(bytes) + " and " + describe(free()) + " is free";
+      throw new TooLargeException("the job", reason, true, wayOut, null);
     }
+  }
+
+  /** As {@link #require}, for values that must lie in one array. */
+  public static void requireArray(
+      double length, int bytesEach, Supplier<String> what, String wayOut) {
+    if (length > MAX_ARRAY) {
+      String reason =
+          what.get()
+              + " would take "
+              + describe(length * bytesEach)
+              + " and an array holds fewer than 2^31 entries";
+      throw new TooLargeException("the job", reason, false, wayOut, null);
+    }
+    require(length * bytesEach, what, wayOut);
   }
 
   /** Refuses a dense matrix that no array can hold, or of which the heap cannot hold the copies. */
   public static void requireMatrix(long rows, long columns, double copies, String wayOut) {
-    double entries = (double) rows * columns;
-    if (entries > MAX_ARRAY) {
-      throw Require.invalid(
-          "a dense %d×%d matrix would take %s, and a matrix holds fewer than 2^31 entries: %s",
-          rows, columns, describe(Double.BYTES * entries), wayOut);
-    }
-    require(
-        copies * Double.BYTES * entries,
-        () -> "work on a dense " + rows + "×" + columns + " matrix",
-        wayOut);
+    Supplier<String> what = () -> "a dense " + rows + "×" + columns + " matrix";
+    requireArray((double) rows * columns, Double.BYTES, what, wayOut);
+    require(copies * Double.BYTES * rows * columns, what, wayOut);
   }
 
   private static double free() {
     Runtime runtime = Runtime.getRuntime();
-    // The collector needs some of the heap to work in.
-    return Math.max(0, 0.92 * runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory());
+    return Math.max(
+        0, USABLE_SHARE * runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory());
   }
 
   private static String describe(double bytes) {

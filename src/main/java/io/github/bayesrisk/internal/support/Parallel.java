@@ -18,6 +18,9 @@ public final class Parallel {
 
   private static final ThreadLocal<Integer> ALLOWED = ThreadLocal.withInitial(() -> WORKERS);
 
+  /** The thread whose interrupt stops the work that runs here: on a helper, not the helper. */
+  private static final ThreadLocal<Thread> CALLER = ThreadLocal.withInitial(Thread::currentThread);
+
   private Parallel() {}
 
   /** How many threads work that starts here may use. */
@@ -68,9 +71,12 @@ public final class Parallel {
     return (int) ((total + (long) size - 1) / size);
   }
 
-  /** Throws {@link CancellationException} if this thread is interrupted, and keeps the flag set. */
+  /**
+   * Throws {@link CancellationException} if this thread is interrupted, or the one that it helps,
+   * and keeps the flag set.
+   */
   public static void stopIfInterrupted() {
-    stopIfInterrupted(Thread.currentThread());
+    stopIfInterrupted(CALLER.get());
   }
 
   /** Throws {@link CancellationException} if the thread that asked for the work is interrupted. */
@@ -81,7 +87,7 @@ public final class Parallel {
   }
 
   private static final class Job {
-    private final Thread caller = Thread.currentThread();
+    private final Thread caller = CALLER.get();
     private final AtomicInteger next = new AtomicInteger();
     private final int threads = workers();
     private final int count;
@@ -99,7 +105,7 @@ public final class Parallel {
       // A task that divides its own work again gets only its part of the threads.
       int share = threads / (helpers.length + 1);
       for (int i = 0; i < helpers.length; i++) {
-        helpers[i] = ForkJoinTask.adapt(() -> onThreads(share, this::work)).fork();
+        helpers[i] = ForkJoinTask.adapt(() -> help(share)).fork();
       }
       onThreads(share, this::work);
       // Tasks may use native memory that the caller frees, so none outlives this call.
@@ -112,6 +118,16 @@ public final class Parallel {
         throw error;
       } else if (failure instanceof RuntimeException exception) {
         throw exception;
+      }
+    }
+
+    private void help(int share) {
+      Thread before = CALLER.get();
+      CALLER.set(caller);
+      try {
+        onThreads(share, this::work);
+      } finally {
+        CALLER.set(before);
       }
     }
 

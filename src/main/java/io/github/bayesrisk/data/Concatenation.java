@@ -1,0 +1,41 @@
+package io.github.bayesrisk.data;
+
+import io.github.bayesrisk.internal.support.Require;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Joins sets of samples end to end, without a copy of those that are in memory. */
+final class Concatenation {
+  private Concatenation() {}
+
+  static Samples of(List<Samples> parts) {
+    Require.atLeast("the number of parts", parts.size(), 1);
+    for (Samples part : parts) {
+      parts.get(0).shape().requireFits("a later part", part.shape());
+    }
+    requireOneScale(parts);
+    return join(parts);
+  }
+
+  private static void requireOneScale(List<Samples> parts) {
+    List<Samples> pixels = parts.stream().filter(part -> part.unit() == Scale.Unit.PIXELS).toList();
+    if (!pixels.isEmpty() && pixels.size() < parts.size()) {
+      Scale scale = Scale.of(join(pixels));
+      String name = "part " + parts.indexOf(pixels.get(0));
+      for (int i = 0; i < parts.size(); i++) {
+        scale.requireMatches(name, parts.get(i), "part " + i);
+      }
+    }
+  }
+
+  private static Samples join(List<Samples> parts) {
+    List<Block> blocks = new ArrayList<>();
+    Scale.Unit unit = Scale.Unit.NUMBERS;
+    for (Samples part : parts) {
+      blocks.addAll(part.blocks().parts());
+      unit = unit.and(part.unit());
+    }
+    Samples head = parts.get(0);
+    return new Samples(new Blocks(blocks), head.shape(), head.columnNames(), unit);
+  }
+}
