@@ -60,22 +60,29 @@ class DocumentationTest {
     }
   }
 
+  /** Feeds lines as the real shell does: whatever is complete at the end of a line is run. */
   private static void run(JShell shell, String source) {
-    for (String rest = source; !rest.isBlank(); ) {
-      var next = shell.sourceCodeAnalysis().analyzeCompletion(rest);
-      if (next.source() == null) {
-        assertThat(next.remaining().replaceAll("//.*", "")).isBlank();
-        return;
+    String pending = "";
+    for (String line : source.lines().toList()) {
+      pending += line + "\n";
+      var next = shell.sourceCodeAnalysis().analyzeCompletion(pending);
+      while (next.completeness().isComplete()) {
+        evaluate(shell, next.source());
+        pending = next.remaining();
+        next = shell.sourceCodeAnalysis().analyzeCompletion(pending);
       }
-      for (SnippetEvent event : shell.eval(next.source())) {
-        List<String> errors =
-            shell.diagnostics(event.snippet()).map(error -> error.getMessage(Locale.ROOT)).toList();
-        assertThat(event.status())
-            .as("%s: %s", next.source(), errors)
-            .isIn(Snippet.Status.VALID, Snippet.Status.OVERWRITTEN);
-        assertThat((Throwable) event.exception()).as(next.source()).isNull();
-      }
-      rest = next.remaining();
+    }
+    assertThat(pending.replaceAll("//.*", "")).as("an unfinished statement").isBlank();
+  }
+
+  private static void evaluate(JShell shell, String source) {
+    for (SnippetEvent event : shell.eval(source)) {
+      List<String> errors =
+          shell.diagnostics(event.snippet()).map(error -> error.getMessage(Locale.ROOT)).toList();
+      assertThat(event.status())
+          .as("%s: %s", source, errors)
+          .isIn(Snippet.Status.VALID, Snippet.Status.OVERWRITTEN);
+      assertThat((Throwable) event.exception()).as(source).isNull();
     }
   }
 

@@ -8,15 +8,15 @@ import io.github.bayesrisk.internal.support.Parallel;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
- * The samples of a {@code .npy} or IDX array, read block by block so that no header is taken on
- * trust.
+ * The samples of an array whose numbers follow one another, read block by block so that no header
+ * is taken on trust.
  */
 final class ArrayFile {
   private static final int BLOCK_BYTES = 1 << 22;
@@ -28,19 +28,24 @@ final class ArrayFile {
   private final ByteSource source;
   private final ArrayHeader header;
   private final NumberType type;
+
+  /** The type that the values are held as: doubles if they are scaled, else the stored type. */
+  private final NumberType held;
+
   private final Shape shape;
   private final int count;
   private final int rowBytes;
-  private final List<Object> version;
+  private final FileVersion version;
 
   ArrayFile(Path path, ByteSource source, ArrayHeader header) throws IOException {
     this.path = path;
     this.source = source;
     this.header = header;
-    type = NumberType.of(header.code());
+    type = header.type();
+    held = header.isScaled() ? NumberType.FLOAT64 : type;
     count = header.count();
     shape = header.sampleShape();
-    version = version();
+    version = FileVersion.of(path);
     double promised = (double) count * shape.size() * type.bytes();
     if (header.length() + promised > source.maxLength()) {
       throw new IOException(
@@ -61,33 +66,26 @@ final class ArrayFile {
     }
   }
 
-  /** The samples, streamed if they would take more than a quarter of the heap. */
+  /** The samples, streamed if they are large. */
   Samples read() throws IOException {
-    double bytes = (double) count * shape.size() * type.encoding().bytes();
-    boolean fits =
-        bytes <= Runtime.getRuntime().maxMemory() / 4.0 && Memory.hasRoomFor(1.5 * bytes);
-    return fits || isTransposed()
-        ? load()
-        : Samples.streamed(
-            count, shape, type.encoding(), first -> Failures.reading(path, () -> new Pass(first)));
+    double bytes = (double) count * shape.size() * held.encoding().bytes();
+    return FileVersion.isStreamed(count, bytes) && !isColumnMajor()
+        ? Samples.streamed(
+            count, shape, held.encoding(), first -> Failures.reading(path, () -> new Pass(first)))
+        : load();
   }
 
   /** The samples, in memory. */
   Samples load() throws IOException {
     try (var pass = new Pass(0)) {
-      return isTransposed() ? pass.readTransposed() : pass.read(count);
+      return isColumnMajor() ? pass.readColumnMajor() : pass.read(count);
     }
   }
 
-  private boolean isTransposed() {
+  private boolean isColumnMajor() {
     return header.fortranOrder()
         && header.dimensions().stream().filter(length -> length > 1).count() > 1
         && count > 0;
-  }
-
-  private List<Object> version() throws IOException {
-    BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-    return List.of(file.size(), file.lastModifiedTime(), String.valueOf(file.fileKey()));
   }
 
   private final class Pass implements SampleReader {
@@ -95,14 +93,12 @@ final class ArrayFile {
     private int position;
 
     Pass(int first) throws IOException {
-      if (!version.equals(version())) {
-        throw new IOException("it has changed since it was opened for streaming; read it again");
-      }
+      version.requireUnchanged();
       position = first;
       in = new DataInputStream(source.open());
       try {
         in.skipNBytes(header.length() + (long) first * rowBytes);
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException e) {
         in.close();
         throw e;
       }
@@ -114,81 +110,70 @@ final class ArrayFile {
     }
 
     Samples read(int rows) throws IOException {
-      Memory.require(
-          (double) rows * shape.size() * type.encoding().bytes() + (rows > 0 ? rowBytes : 0),
-          () -> "reading " + rows + " samples of shape " + shape,
-          "use smaller samples");
-      Samples samples = decodeBlocks(rows, (first, block) -> fill(block));
+      int step = Math.max(1, (type.bytes() == 1 ? BLOCK_BYTES : READ_BYTES) / rowBytes);
+      var buffer =
+          ByteBuffer.allocate((int) Math.min(READ_BYTES, (long) rows * rowBytes))
+              .order(header.order());
+      List<Samples> blocks = new ArrayList<>();
+      int end = position + rows;
+      do {
+        int some = Math.min(step, end - position);
+        blocks.add(held.wrap(readValues(some * shape.size(), buffer), shape, position));
+        position += some;
+      } while (position < end);
       if (position == count) {
         finish();
       }
-      return samples;
-    }
-
-    /**
-     * In Fortran order the file holds one value of every sample, then the next, first axis fastest.
-     */
-    Samples readTransposed() throws IOException {
-      int width = type.bytes();
-      long columnBytes = (long) count * width;
-      Memory.require(
-          (double) shape.size() * (count * (width + (double) type.encoding().bytes()) + 24),
-          () -> "reordering an array in Fortran order",
-          "save it in C order, which can be streamed");
-      if (columnBytes > Memory.MAX_ARRAY) {
-        throw new IOException("it has too many samples for Fortran order; save it in C order");
-      }
-      byte[][] columns = new byte[shape.size()][];
-      for (int stored = 0; stored < columns.length; stored++) {
-        byte[] column = new byte[(int) columnBytes];
-        fill(column);
-        columns[rowMajorPosition(stored)] = column;
-      }
-      finish();
-      return decodeBlocks(
-          count,
-          (first, block) -> {
-            int rows = block.length / rowBytes;
-            for (int j = 0; j < columns.length; j++) {
-              for (int i = 0; i < rows; i++) {
-                System.arraycopy(
-                    columns[j], (first + i) * width, block, i * rowBytes + j * width, width);
-              }
-            }
-          });
-    }
-
-    private int rowMajorPosition(int stored) {
-      int place = 0;
-      int rest = stored;
-      for (int length : shape.dimensions()) {
-        place = place * length + rest % length;
-        rest /= length;
-      }
-      return place;
-    }
-
-    private Samples decodeBlocks(int rows, BlockFiller filler) throws IOException {
-      // Bytes keep their block. The others are decoded out of one that is small and used again.
-      boolean kept = type.encoding().bytes() == Byte.BYTES;
-      int step = Math.max(1, (kept && !isTransposed() ? BLOCK_BYTES : READ_BYTES) / rowBytes);
-      List<Samples> blocks = new ArrayList<>();
-      byte[] block = new byte[0];
-      int end = position + rows;
-      do {
-        Parallel.stopIfInterrupted();
-        int some = Math.min(step, end - position);
-        block = kept || block.length != some * rowBytes ? new byte[some * rowBytes] : block;
-        filler.fill(position, block);
-        blocks.add(type.decode(block, header.order(), shape, position));
-        position += some;
-      } while (position < end);
       return Samples.concat(blocks);
     }
 
-    private void fill(byte[] block) throws IOException {
-      for (long at = 0; at < block.length; at += READ_BYTES) {
-        in.readFully(block, (int) at, (int) Math.min(READ_BYTES, block.length - at));
+    private Object readValues(int length, ByteBuffer buffer) throws IOException {
+      Object values = held.allocate(length);
+      if (values instanceof byte[] bytes) {
+        fill(bytes, length);
+        return bytes;
+      }
+      for (int at = 0, some; at < length; at += some) {
+        some = Math.min(READ_BYTES / type.bytes(), length - at);
+        fill(buffer.array(), some * type.bytes());
+        type.decode(buffer, 0, values, at, some);
+      }
+      if (header.isScaled() && values instanceof double[] stored) {
+        Arrays.setAll(stored, i -> header.slope() * stored[i] + header.intercept());
+      }
+      return values;
+    }
+
+    Samples readColumnMajor() throws IOException {
+      int parts = header.parts();
+      long columnBytes = (long) count * parts * type.bytes();
+      if (columnBytes > Memory.MAX_ARRAY) {
+        throw new IOException("it has too many samples for Fortran order; save it in C order");
+      }
+      int columns = shape.size() / parts;
+      int perBlock = (int) Math.max(1, BLOCK_BYTES / columnBytes);
+      List<ByteBuffer> blocks = new ArrayList<>();
+      for (int first = 0; first < columns; first += perBlock) {
+        byte[] block = new byte[(int) columnBytes * Math.min(perBlock, columns - first)];
+        fill(block, block.length);
+        blocks.add(ByteBuffer.wrap(block).order(header.order()));
+      }
+      finish();
+      return ColumnMajor.toSamples(
+          header,
+          (column, first, rows, run) ->
+              type.decode(
+                  blocks.get(column / perBlock),
+                  (column % perBlock * count + first) * parts,
+                  run,
+                  0,
+                  rows * parts));
+    }
+
+    private void fill(byte[] block, int length) throws IOException {
+      for (long at = 0; at < length; at += READ_BYTES) {
+        Parallel.stopIfInterrupted();
+        in.readFully(block, (int) at, (int) Math.min(READ_BYTES, length - at));
       }
     }
 
@@ -209,9 +194,5 @@ final class ArrayFile {
         throw new UncheckedIOException("cannot close " + path, e);
       }
     }
-  }
-
-  private interface BlockFiller {
-    void fill(int first, byte[] block) throws IOException;
   }
 }

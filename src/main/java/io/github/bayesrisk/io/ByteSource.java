@@ -17,6 +17,13 @@ interface ByteSource {
   /** There are no more bytes than this, whatever a header claims. */
   long maxLength() throws IOException;
 
+  /** The first bytes: this many, or all if there are fewer. */
+  default byte[] start(int length) throws IOException {
+    try (InputStream in = open()) {
+      return in.readNBytes(length);
+    }
+  }
+
   /** The file's content, unpacked if it is gzipped. */
   static ByteSource of(Path path) throws IOException {
     boolean gzipped;

@@ -67,7 +67,11 @@ final class NpyFormat {
           "the array is structured, with named fields; save a plain numeric array");
     }
     return new ArrayHeader(
-        type.group(2),
+        switch (type.group(2)) {
+          case "c8" -> NumberType.PAIR_OF + NumberType.FLOAT32.code();
+          case "c16" -> NumberType.PAIR_OF + NumberType.FLOAT64.code();
+          default -> type.group(2);
+        },
         type.group(1).equals(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN,
         find(FORTRAN, "fortran_order", text).group(1).equals("True"),
         dimensions(find(SHAPE, "shape", text).group(1)),

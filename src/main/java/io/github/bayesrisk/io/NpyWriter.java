@@ -16,18 +16,22 @@ final class NpyWriter {
 
   private NpyWriter() {}
 
-  static void write(Samples samples, OutputStream out) throws IOException {
-    NumberType type =
-        switch (samples.encoding()) {
-          case PIXELS_8 -> NumberType.UINT8;
-          // As uint8, unscaled bytes would come back as pixels.
-          case BYTES, FLOATS -> NumberType.FLOAT32;
-          case PIXELS_16, DOUBLES -> NumberType.FLOAT64;
-        };
-    int[] dimensions =
-        IntStream.concat(IntStream.of(samples.count()), Arrays.stream(samples.shape().dimensions()))
-            .toArray();
-    NpyFormat.writeHeader(type.code(), dimensions, out);
+  /** Writes the array; if it is complex, its last axis holds the two parts. */
+  static void write(Samples samples, boolean complex, OutputStream out) throws IOException {
+    NumberType type = NumberType.exactFor(samples, complex);
+    int[] axes = samples.shape().dimensions();
+    NpyFormat.writeHeader(
+        complex ? "c" + 2 * type.bytes() : type.code(),
+        IntStream.concat(
+                IntStream.of(samples.count()),
+                Arrays.stream(axes, 0, axes.length - (complex ? 1 : 0)))
+            .toArray(),
+        out);
+    writeValues(samples, type, out);
+  }
+
+  /** Writes all samples, little-endian, as UINT8, FLOAT32 or FLOAT64. */
+  static void writeValues(Samples samples, NumberType type, OutputStream out) throws IOException {
     int size = samples.shape().size();
     int step = Math.max(1, VALUES_PER_WRITE / size);
     try (SampleReader reader = samples.reader()) {
@@ -45,18 +49,20 @@ final class NpyWriter {
     }
   }
 
-  /** Writes values as FLOAT32, FLOAT64 or INT64. */
+  /** Writes values as FLOAT32, FLOAT64, UINT16 or INT64. */
   static void writeValues(double[] values, NumberType type, OutputStream out) throws IOException {
     ByteBuffer buffer =
         ByteBuffer.allocate(type.bytes() * Math.min(values.length, VALUES_PER_WRITE))
             .order(ByteOrder.LITTLE_ENDIAN);
     for (double value : values) {
       if (!buffer.hasRemaining()) {
+        Parallel.stopIfInterrupted();
         out.write(buffer.array());
         buffer.clear();
       }
       switch (type) {
         case FLOAT32 -> buffer.putFloat((float) value);
+        case UINT16 -> buffer.putShort((short) (int) value);
         case INT64 -> buffer.putLong((long) value);
         default -> buffer.putDouble(value);
       }

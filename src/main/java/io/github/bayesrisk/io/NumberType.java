@@ -6,14 +6,9 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
-import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 
-/**
- * The numeric types of NumPy and IDX arrays, each read into the smallest encoding that holds it.
- */
+/** The numeric types of arrays, each read into the smallest encoding that holds it. */
 enum NumberType {
   BOOL("b1", Encoding.BYTES),
   UINT8("u1", Encoding.PIXELS_8),
@@ -27,6 +22,9 @@ enum NumberType {
   FLOAT16("f2", Encoding.FLOATS),
   FLOAT32("f4", Encoding.FLOATS),
   FLOAT64("f8", Encoding.DOUBLES);
+
+  /** Before the code of a type, this makes the code of complex numbers with two such parts. */
+  static final String PAIR_OF = "2";
 
   private final String code;
   private final Encoding encoding;
@@ -46,7 +44,8 @@ enum NumberType {
     String content =
         switch (code.charAt(0)) {
           case 'O' -> "Python objects, which are pickled and never read";
-          case 'c' -> "complex numbers; save the real and imaginary parts as a last axis";
+          case 'c' ->
+              "complex long doubles, whose layout depends on the machine; save it as complex128";
           case 'f' -> "long doubles, whose layout depends on the machine; save it as float64";
           case 'U', 'S' -> "text, not numbers";
           case 'M', 'm' -> "dates or durations, not numbers";
@@ -67,57 +66,96 @@ enum NumberType {
     return code.charAt(1) - '0';
   }
 
-  /** The samples in {@code bytes}, which they may keep; the first has the number {@code first}. */
-  Samples decode(byte[] bytes, ByteOrder order, Shape shape, int first) {
-    ByteBuffer data = ByteBuffer.wrap(bytes).order(order);
-    int length = data.remaining() / bytes();
-    if (encoding == Encoding.FLOATS) {
-      float[] floats = new float[length];
-      if (this == FLOAT32) {
-        data.asFloatBuffer().get(floats);
-      }
-      for (int i = 0; this != FLOAT32 && i < length; i++) {
-        floats[i] = (float) next(data);
-      }
-      return numberedFrom(first, () -> Samples.wrap(floats, shape));
-    } else if (encoding == Encoding.DOUBLES) {
-      var matrix = new DMatrixRMaj(length / shape.size(), shape.size());
-      if (this == FLOAT64) {
-        data.asDoubleBuffer().get(matrix.data);
-      } else {
-        Arrays.setAll(matrix.data, i -> next(data));
-      }
-      return numberedFrom(first, () -> Samples.wrap(matrix, shape));
-    }
+  /** The type in which these samples read back as the same values. */
+  static NumberType exactFor(Samples samples, boolean complex) {
+    return switch (samples.encoding()) {
+      case PIXELS_8 -> complex ? FLOAT64 : UINT8;
+      // As uint8, unscaled bytes would come back as pixels.
+      case BYTES, FLOATS -> FLOAT32;
+      case PIXELS_16, DOUBLES -> FLOAT64;
+    };
+  }
 
-    for (int i = 0; this == BOOL && i < length; i++) {
+  /** An array of bytes, floats or doubles, as the encoding takes. */
+  Object allocate(int length) {
+    return switch (encoding) {
+      case FLOATS -> new float[length];
+      case DOUBLES -> new double[length];
+      default -> new byte[length];
+    };
+  }
+
+  /** Converts stored numbers, from the one at index {@code from}, into floats or doubles. */
+  void decode(ByteBuffer data, int from, Object target, int at, int length) {
+    if (target instanceof float[] floats) {
+      toFloats(data, from, floats, at, length);
+    } else if (target instanceof double[] doubles) {
+      toDoubles(data, from, doubles, at, length);
+    }
+  }
+
+  // The commonest types have loops of their own, which are several times as fast.
+  private void toFloats(ByteBuffer data, int from, float[] floats, int at, int length) {
+    if (this == FLOAT32) {
+      data.asFloatBuffer().get(from, floats, at, length);
+    } else if (this == INT16 || this == UINT16) {
+      int mask = this == INT16 ? -1 : 0xFFFF;
+      for (int i = 0; i < length; i++) {
+        floats[at + i] = (float) (data.getShort(Short.BYTES * (from + i)) & mask);
+      }
+    } else {
+      for (int i = 0; i < length; i++) {
+        floats[at + i] = (float) get(data, from + i);
+      }
+    }
+  }
+
+  private void toDoubles(ByteBuffer data, int from, double[] doubles, int at, int length) {
+    if (this == FLOAT64) {
+      data.asDoubleBuffer().get(from, doubles, at, length);
+    } else {
+      for (int i = 0; i < length; i++) {
+        doubles[at + i] = get(data, from + i);
+      }
+    }
+  }
+
+  /**
+   * An array from {@link #allocate} as samples, of which the first has the number {@code first}.
+   */
+  Samples wrap(Object values, Shape shape, int first) {
+    try {
+      if (values instanceof float[] floats) {
+        return Samples.wrap(floats, shape);
+      } else if (values instanceof double[] doubles) {
+        return Samples.wrap(
+            DMatrixRMaj.wrap(doubles.length / shape.size(), shape.size(), doubles), shape);
+      }
+    } catch (NonFiniteValue e) {
+      throw e.afterSamples(first);
+    }
+    byte[] bytes = (byte[]) values;
+    for (int i = 0; this == BOOL && i < bytes.length; i++) {
       bytes[i] = (byte) (bytes[i] == 0 ? 0 : 1);
     }
     Samples pixels = Samples.wrapPixels(bytes, shape);
     return this == BOOL ? pixels.unscaled() : pixels;
   }
 
-  private static Samples numberedFrom(int first, Supplier<Samples> samples) {
-    try {
-      return samples.get();
-    } catch (NonFiniteValue e) {
-      throw e.afterSamples(first);
-    }
-  }
-
-  private double next(ByteBuffer data) {
+  /** The number at this index. */
+  double get(ByteBuffer data, int index) {
     return switch (this) {
-      case BOOL, UINT8 -> Byte.toUnsignedInt(data.get());
-      case INT8 -> data.get();
-      case UINT16 -> Short.toUnsignedInt(data.getShort());
-      case INT16 -> data.getShort();
-      case UINT32 -> (double) Integer.toUnsignedLong(data.getInt());
-      case INT32 -> data.getInt();
-      case UINT64 -> unsigned(data.getLong());
-      case INT64 -> (double) data.getLong();
-      case FLOAT16 -> half(data.getShort());
-      case FLOAT32 -> data.getFloat();
-      case FLOAT64 -> data.getDouble();
+      case BOOL, UINT8 -> Byte.toUnsignedInt(data.get(index));
+      case INT8 -> data.get(index);
+      case UINT16 -> Short.toUnsignedInt(data.getShort(Short.BYTES * index));
+      case INT16 -> data.getShort(Short.BYTES * index);
+      case UINT32 -> (double) Integer.toUnsignedLong(data.getInt(Integer.BYTES * index));
+      case INT32 -> data.getInt(Integer.BYTES * index);
+      case UINT64 -> unsigned(data.getLong(Long.BYTES * index));
+      case INT64 -> (double) data.getLong(Long.BYTES * index);
+      case FLOAT16 -> half(data.getShort(Short.BYTES * index));
+      case FLOAT32 -> data.getFloat(Float.BYTES * index);
+      case FLOAT64 -> data.getDouble(Double.BYTES * index);
     };
   }
 

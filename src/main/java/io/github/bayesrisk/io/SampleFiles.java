@@ -35,6 +35,7 @@ public final class SampleFiles {
             switch (Kind.of(path)) {
               case FOLDER -> ImageFiles.read(ImageFiles.list(path));
               case IMAGE -> ImageFiles.read(List.of(path));
+              case NIFTI -> NiftiFiles.read(path);
               case NPY -> readArray(path, NpyFormat::parse);
               case IDX -> readArray(path, IdxFormat::parse);
               case NPZ -> {
@@ -87,7 +88,7 @@ public final class SampleFiles {
    */
   public static void write(Samples samples, Path path) {
     switch (FileNames.suffix(path)) {
-      case "npy" -> AtomicFile.write(path, out -> NpyWriter.write(samples, out));
+      case "npy" -> AtomicFile.write(path, out -> NpyWriter.write(samples, false, out));
       case "npz" -> write(Map.of("samples", samples), path);
       case "csv" -> TableWriter.write(samples, ',', path);
       case "tsv" -> TableWriter.write(samples, '\t', path);
@@ -106,7 +107,8 @@ public final class SampleFiles {
   public static void write(Map<String, Samples> arrays, Path path) {
     Require.atLeast("the number of arrays", arrays.size(), 1);
     Map<String, AtomicFile.Content> contents = new TreeMap<>();
-    arrays.forEach((name, samples) -> contents.put(name, out -> NpyWriter.write(samples, out)));
+    arrays.forEach(
+        (name, samples) -> contents.put(name, out -> NpyWriter.write(samples, false, out)));
     NpzArchive.write(
         path,
         contents,
@@ -124,6 +126,7 @@ public final class SampleFiles {
     NPY,
     NPZ,
     IDX,
+    NIFTI,
     TABLE;
 
     static Kind of(Path path) throws IOException {
@@ -140,6 +143,8 @@ public final class SampleFiles {
         return NPY;
       } else if (NpzArchive.matches(start)) {
         return NPZ;
+      } else if (NiftiHeader.matches(start)) {
+        return NIFTI;
       } else if (IdxFormat.matches(start)) {
         return IDX;
       } else if (ImageFiles.hasImageSuffix(path)) {

@@ -65,7 +65,6 @@ class ArrayFilesTest {
   @ParameterizedTest
   @CsvSource({
     "objects, Python objects",
-    "complex, complex numbers",
     "text, text",
     "records, structured",
     "scalar, single number",

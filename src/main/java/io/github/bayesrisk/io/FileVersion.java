@@ -1,0 +1,27 @@
+package io.github.bayesrisk.io;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+
+/** A file as it was when first read, so that a later pass cannot silently give other values. */
+record FileVersion(Path path, List<Object> marks) {
+  static FileVersion of(Path path) throws IOException {
+    BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+    return new FileVersion(
+        path, List.of(file.size(), file.lastModifiedTime(), String.valueOf(file.fileKey())));
+  }
+
+  /** Whether samples of this many bytes are streamed: several, in over a quarter of the heap. */
+  static boolean isStreamed(int count, double bytes) {
+    return count > 1 && bytes > Runtime.getRuntime().maxMemory() / 4.0;
+  }
+
+  void requireUnchanged() throws IOException {
+    if (!marks.equals(of(path).marks)) {
+      throw new IOException("it has changed since it was opened for streaming; read it again");
+    }
+  }
+}
