@@ -7,6 +7,14 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.DirectSolver;
+import io.github.bayesrisk.internal.lowrank.Factors;
+import io.github.bayesrisk.internal.lowrank.Joint;
+import io.github.bayesrisk.internal.lowrank.MapErrors;
+import io.github.bayesrisk.internal.lowrank.Projection;
+import io.github.bayesrisk.internal.moments.ExplicitMoments;
+import io.github.bayesrisk.internal.moments.PairedMoments;
+import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
@@ -36,14 +44,14 @@ public final class BayesRisk {
    */
   private final double[] unrelated;
 
-  private final Solver solver;
+  private final DirectSolver solver;
   private final Lazy<BayesRisk> affine;
 
   private BayesRisk(String name, Joint joint, double[] unrelated) {
     this.name = name;
     this.joint = joint;
     this.unrelated = unrelated;
-    solver = new Solver(joint);
+    solver = new DirectSolver(joint);
     affine =
         new Lazy<>(
             () -> joint.centred() ? this : new BayesRisk(name, joint.withCentring(), unrelated));
@@ -51,12 +59,12 @@ public final class BayesRisk {
 
   /** Recovering x from y = F·x + ε. */
   public static BayesRisk inverse(Moments moments, ForwardOperator operator, Noise noise) {
-    Spread signal = moments.spread();
-    View whole = View.whole(signal, signalShape(moments, operator));
+    ExplicitMoments signal = moments.content().explicit();
+    Projection whole = Projection.whole(signal, signalShape(moments, operator));
     return new BayesRisk(
         "inverse problem (" + operator + "; " + noise + "; " + moments + ")",
-        new Joint(signal, View.through(signal, operator), noise, whole, false),
-        moments.omitted());
+        new Joint(signal, Projection.through(signal, operator), noise, whole, false),
+        moments.content().omitted());
   }
 
   /** Recovering x from x + ε. */
@@ -75,11 +83,11 @@ public final class BayesRisk {
    * Predicting y = F·x + ε from x. The noise adds its variance to every risk, and changes no map.
    */
   public static BayesRisk forward(Moments moments, ForwardOperator operator, Noise noise) {
-    Spread signal = moments.spread();
-    View whole = View.whole(signal, signalShape(moments, operator));
+    ExplicitMoments signal = moments.content().explicit();
+    Projection whole = Projection.whole(signal, signalShape(moments, operator));
     return new BayesRisk(
         "forward problem (" + operator + "; " + noise + "; " + moments + ")",
-        new Joint(signal, whole, Noise.none(), View.through(signal, operator), false),
+        new Joint(signal, whole, Noise.none(), Projection.through(signal, operator), false),
         noise.variances(operator.outputShape().size()));
   }
 
@@ -106,27 +114,29 @@ public final class BayesRisk {
    * inputSize} values of input, and then the target.
    */
   public static BayesRisk fromPairs(Partitions pairs, int inputSize) {
-    Moments moments = PairedMoments.of(pairs, inputSize);
+    SignalMoments moments = PairedMoments.of(pairs, inputSize);
     return ofPairs(moments, Shape.of(inputSize), Shape.of(moments.shape().size() - inputSize));
   }
 
-  private static BayesRisk ofPairs(Moments moments, Shape input, Shape target) {
-    Spread signal = moments.spread();
+  private static BayesRisk ofPairs(SignalMoments moments, Shape input, Shape target) {
+    ExplicitMoments signal = moments.explicit();
     return new BayesRisk(
         "regression problem (" + moments.count() + " pairs)",
         new Joint(
             signal,
-            View.part(signal, 0, input),
+            Projection.part(signal, 0, input),
             Noise.none(),
-            View.part(signal, input.size(), target),
+            Projection.part(signal, input.size(), target),
             false),
         Arrays.copyOfRange(moments.omitted(), input.size(), signal.size()));
   }
 
   private static BayesRisk ofSignal(String name, Moments moments, Noise noise) {
-    View whole = View.whole(moments.spread(), moments.shape());
+    Projection whole = Projection.whole(moments.content().explicit(), moments.shape());
     return new BayesRisk(
-        name, new Joint(moments.spread(), whole, noise, whole, false), moments.omitted());
+        name,
+        new Joint(moments.content().explicit(), whole, noise, whole, false),
+        moments.content().omitted());
   }
 
   private static Shape signalShape(Moments moments, ForwardOperator operator) {
@@ -256,7 +266,9 @@ public final class BayesRisk {
    * #risk(LowRankMap)}. Time is O(n²·rank), or O(N·n·rank) from N ≤ n samples.
    */
   public double[] expectedSquaredErrors(LowRankMap map) {
-    double[] errors = MapErrors.of(joint, map);
+    joint.input().shape().requireFits("the map's input", map.inputShape());
+    joint.target().shape().requireFits("the map's output", map.outputShape());
+    double[] errors = MapErrors.of(joint, map.factors(), map.bias());
     Vectors.addScaled(errors, 1, unrelated);
     return errors;
   }

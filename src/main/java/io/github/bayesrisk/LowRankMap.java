@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.Factors;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;

@@ -6,6 +6,14 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.ExplicitMoments;
+import io.github.bayesrisk.internal.moments.Mean;
+import io.github.bayesrisk.internal.moments.MixedMoments;
+import io.github.bayesrisk.internal.moments.MomentSketch;
+import io.github.bayesrisk.internal.moments.SampleMoments;
+import io.github.bayesrisk.internal.moments.ShrunkMoments;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -46,40 +54,16 @@ public final class Moments implements Serializable {
     }
   }
 
-  /** The serial form, which unlike {@link Parts} is trusted to be semidefinite. */
-  private record Serial(
-      Shape shape,
-      Mean mean,
-      DMatrixRMaj value,
-      DMatrixRMaj omitted,
-      DMatrixRMaj matrix,
-      boolean dense)
-      implements Serializable {
-    private Object readResolve() {
-      return new Moments(
-          shape,
-          mean,
-          dense ? Spread.ofCovariance(value.data, matrix) : Spread.ofRoot(matrix),
-          omitted.data);
-    }
-  }
-
   private static final int SKETCH_PASSES = 3;
 
-  private final Shape shape;
-  private final Mean mean;
-  private final transient Spread spread;
-  private final double[] omitted;
+  private final SignalMoments content;
 
-  Moments(Shape shape, Mean mean, Spread spread) {
-    this(shape, mean, spread, new double[shape.size()]);
+  private Moments(SignalMoments content) {
+    this.content = content;
   }
 
-  Moments(Shape shape, Mean mean, Spread spread, double[] omitted) {
-    this.shape = shape;
-    this.mean = mean;
-    this.spread = spread;
-    this.omitted = omitted;
+  private Moments(Shape shape, Mean mean, ExplicitMoments explicit, double[] omitted) {
+    this(new SignalMoments(shape, mean, explicit, omitted));
   }
 
   /**
@@ -93,12 +77,13 @@ public final class Moments implements Serializable {
   /** As {@link #of(Samples)}, reporting the samples done. */
   public static Moments of(Samples samples, Progress progress) {
     Require.atLeast("the number of samples", samples.count(), 1);
-    return SampleMoments.of(samples, progress);
+    return new Moments(
+        SampleMoments.of(samples, done -> progress.update("moments", done, samples.count())));
   }
 
   /** As {@link #of(Samples)}, for samples in parts. */
   public static Moments of(Partitions samples) {
-    return samples.reduce(SampleMoments::of, Moments::merge);
+    return new Moments(samples.reduce(SampleMoments::of, MixedMoments::merge));
   }
 
   /**
@@ -111,7 +96,8 @@ public final class Moments implements Serializable {
     return new Moments(
         Shape.of(own.length),
         new Mean(own, new double[own.length], 0),
-        Spread.ofCovariance(own, checked.matrix(), checked::cholesky));
+        ExplicitMoments.ofCovariance(own, checked.matrix(), checked::cholesky),
+        new double[own.length]);
   }
 
   /**
@@ -121,7 +107,7 @@ public final class Moments implements Serializable {
    */
   public static Moments stationary(Samples samples) {
     Require.atLeast("the number of samples", samples.count(), 1);
-    return StationaryMoments.of(samples);
+    return new Moments(StationaryMoments.of(samples));
   }
 
   /**
@@ -129,7 +115,7 @@ public final class Moments implements Serializable {
    * Memory is O(n²).
    */
   public static Moments ledoitWolf(Samples samples) {
-    return new ShrunkMoments(of(samples)).ledoitWolf(samples);
+    return new Moments(new ShrunkMoments(of(samples).content).ledoitWolf(samples));
   }
 
   /**
@@ -137,7 +123,7 @@ public final class Moments implements Serializable {
    * scikit-learn's {@code OAS}.
    */
   public static Moments oas(Samples samples) {
-    return new ShrunkMoments(of(samples)).oracleApproximating();
+    return new Moments(new ShrunkMoments(of(samples).content).oracleApproximating());
   }
 
   /** A {@linkplain #sketch(Samples, int, int, long, Progress) sketch} from three passes. */
@@ -158,7 +144,13 @@ public final class Moments implements Serializable {
   public static Moments sketch(
       Samples samples, int rank, int passes, long seed, Progress progress) {
     Require.atLeast("the number of samples", samples.count(), 1);
-    return MomentSketch.of(samples, rank, passes, seed, progress);
+    return new Moments(
+        MomentSketch.of(
+            samples,
+            rank,
+            passes,
+            seed,
+            done -> progress.update("sketch", done, (passes + 1L) * samples.count())));
   }
 
   /**
@@ -166,7 +158,7 @@ public final class Moments implements Serializable {
    * three passes.
    */
   public static Moments sketch(Partitions samples, int rank, long seed) {
-    return MomentSketch.of(samples, rank, SKETCH_PASSES, seed);
+    return new Moments(MomentSketch.of(samples, rank, SKETCH_PASSES, seed));
   }
 
   /** The moments that {@link #toParts} took apart. */
@@ -179,14 +171,14 @@ public final class Moments implements Serializable {
         .forEach(variance -> Require.nonNegative("an omitted variance", variance));
     Require.nonNegative("count", (double) parts.count());
     Shape.of(size).requireFits("the covariance's rows", Shape.of(parts.matrix().numCols));
-    Spread spread;
+    ExplicitMoments explicit;
     if (parts.isRoot()) {
-      spread =
-          Spread.ofRoot(
+      explicit =
+          ExplicitMoments.ofRoot(
               Matrices.stack(Require.finite("the root", parts.matrix()), Matrices.rowView(value)));
     } else {
-      spread =
-          Spread.ofCovariance(
+      explicit =
+          ExplicitMoments.ofCovariance(
               value,
               parts.matrix().copy(),
               Semidefinite.check("the covariance", parts.matrix())::cholesky);
@@ -196,35 +188,36 @@ public final class Moments implements Serializable {
             value,
             Require.finite("the mean's remainder", parts.meanRemainder().copy().data, size),
             parts.count());
-    return new Moments(parts.shape(), mean, spread, omitted);
+    return new Moments(parts.shape(), mean, explicit, omitted);
   }
 
   /** A copy of everything that these moments hold. */
   public Parts toParts() {
     DMatrixRMaj matrix =
-        spread.isDense()
+        content.explicit().isDense()
             ? covariance()
-            : Matrices.rows(spread.root(true), 0, spread.rankBound(true));
+            : Matrices.rows(content.explicit().root(true), 0, content.explicit().rankBound(true));
     return new Parts(
-        shape,
+        content.shape(),
         count(),
         Matrices.rowView(mean()),
-        Matrices.rowView(mean.remainder()),
-        Matrices.rowView(omitted.clone()),
+        Matrices.rowView(content.mean().remainder()),
+        Matrices.rowView(content.omitted().clone()),
         matrix,
-        !spread.isDense());
+        !content.explicit().isDense());
   }
 
   /** The same moments for samples of another shape of the same size. */
   public Moments withShape(Shape newShape) {
-    Shape.of(shape.size()).requireFits("the new samples", newShape);
-    return new Moments(newShape, mean, spread, omitted);
+    Shape.of(content.shape().size()).requireFits("the new samples", newShape);
+    return new Moments(newShape, content.mean(), content.explicit(), content.omitted());
   }
 
   /** The same moments counted as this many samples, which is their weight in {@link #merge}. */
   public Moments withCount(long count) {
     Require.positive("count", (double) count);
-    return new Moments(shape, mean.withCount(count), spread, omitted);
+    return new Moments(
+        content.shape(), content.mean().withCount(count), content.explicit(), content.omitted());
   }
 
   /** The moments of both sets of samples together. */
@@ -234,7 +227,7 @@ public final class Moments implements Serializable {
       throw Require.invalid(
           "moments given as a mean and covariance have no count to weigh them by: use withCount");
     }
-    return MixedMoments.merge(this, other);
+    return new Moments(MixedMoments.merge(content, other.content));
   }
 
   /**
@@ -243,61 +236,44 @@ public final class Moments implements Serializable {
    * this count.
    */
   public Moments blend(Moments other, double weight) {
-    return MixedMoments.blend(this, other, Require.share("weight", weight));
+    return new Moments(MixedMoments.blend(content, other.content, Require.share("weight", weight)));
   }
 
   /** The number of samples, or 0 if the moments were given without one. */
   public long count() {
-    return mean.count();
+    return content.mean().count();
   }
 
   /** The shape of a sample. */
   public Shape shape() {
-    return shape;
+    return content.shape();
   }
 
   /** E[x]. */
   public double[] mean() {
-    return spread.mean().clone();
+    return content.explicit().mean().clone();
   }
 
   /** E[(x − μ)(x − μ)ᵀ], as an n × n matrix. */
   public DMatrixRMaj covariance() {
-    return spread.isDense() ? spread.matrix(true).copy() : spread.matrix(true);
+    return content.explicit().isDense()
+        ? content.explicit().matrix(true).copy()
+        : content.explicit().matrix(true);
   }
 
   /** Γx = E[x·xᵀ], as an n × n matrix. */
   public DMatrixRMaj secondMoment() {
-    return spread.matrix(false);
+    return content.explicit().matrix(false);
   }
 
   /** The share of the samples' total variance that the covariance holds: 1, except for a sketch. */
   public double keptEnergy() {
-    double lost = Vectors.sum(omitted);
-    return lost == 0 ? 1 : spread.energy(true) / (spread.energy(true) + lost);
+    double lost = Vectors.sum(content.omitted());
+    return lost == 0 ? 1 : content.explicit().trace(true) / (content.explicit().trace(true) + lost);
   }
 
-  private Object writeReplace() {
-    return new Serial(
-        shape,
-        mean,
-        Matrices.rowView(spread.mean()),
-        Matrices.rowView(omitted),
-        spread.isDense() ? spread.matrix(true) : spread.root(false),
-        spread.isDense());
-  }
-
-  Mean exactMean() {
-    return mean;
-  }
-
-  Spread spread() {
-    return spread;
-  }
-
-  /** The variance of each coordinate that the covariance leaves out. */
-  double[] omitted() {
-    return omitted;
+  SignalMoments content() {
+    return content;
   }
 
   @Override
@@ -305,12 +281,14 @@ public final class Moments implements Serializable {
     return "moments of "
         + (count() == 0 ? "a signal" : count() + " samples")
         + " of shape "
-        + shape
+        + shape()
         // A noise level on the wrong scale shows beside this.
         + String.format(
             Locale.ROOT,
             ", with standard deviation %.3g",
-            Math.sqrt((spread.energy(true) + Vectors.sum(omitted)) / shape.size()))
+            Math.sqrt(
+                (content.explicit().trace(true) + Vectors.sum(content.omitted()))
+                    / content.shape().size()))
         + (keptEnergy() < 1
             ? String.format(
                 Locale.ROOT, ", sketched with %.2f%% of their variance", 100 * keptEnergy())

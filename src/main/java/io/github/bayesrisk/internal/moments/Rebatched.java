@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.support.Memory;

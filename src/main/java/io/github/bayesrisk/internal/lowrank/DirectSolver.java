@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
@@ -6,35 +6,35 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 
-/** Answers from the quick solution where that is accurate, and from the careful one elsewhere. */
-final class Solver {
+/** Answers from the byGram solution where that is accurate, and from the bySvd one elsewhere. */
+public final class DirectSolver {
   private final Joint joint;
   private final Route route;
-  private final Lazy<Optional<QuickSolution>> quick;
-  private final Lazy<CarefulSolution> careful;
+  private final Lazy<Optional<GramSolution>> byGram;
+  private final Lazy<SvdSolution> bySvd;
 
-  Solver(Joint joint) {
+  public DirectSolver(Joint joint) {
     this.joint = joint;
     route = Route.of(joint);
     route.requireRoom();
-    quick = new Lazy<>(() -> joint.rankBound() == 0 ? Optional.empty() : route.quick());
-    careful = new Lazy<>(route::careful);
+    byGram = new Lazy<>(() -> joint.rankBound() == 0 ? Optional.empty() : route.byGram());
+    bySvd = new Lazy<>(route::bySvd);
   }
 
-  Factors factors(int wanted) {
+  public Factors factors(int wanted) {
     int rank = Math.min(wanted, joint.rankBound());
     if (rank == 0) {
       return new Factors(
           new DMatrixRMaj(0, joint.input().size()), new DMatrixRMaj(0, joint.target().size()));
     }
     requireRoomForMap(rank);
-    return quick
+    return byGram
         .get()
         .flatMap(solution -> solution.factors(rank))
-        .orElseGet(() -> careful.get().factors(rank));
+        .orElseGet(() -> bySvd.get().factors(rank));
   }
 
-  Factors unconstrained() {
+  public Factors unconstrained() {
     requireRoomForMap(joint.rankBound());
     return joint.rankBound() == 0
         ? factors(0)
@@ -42,14 +42,14 @@ final class Solver {
   }
 
   /** The unconstrained optimum applied to rows, where that is quicker than forming it. */
-  Optional<DMatrixRMaj> estimate(Supplier<DMatrixRMaj> rows, int count) {
+  public Optional<DMatrixRMaj> estimate(Supplier<DMatrixRMaj> rows, int count) {
     double inputs = joint.input().size();
     boolean quicker =
         count <= 2 * inputs
             && joint.rankBound() > 0
-            && !FewSamplesRoute.suits(joint)
+            && !SampleSpaceRoute.suits(joint)
             && Memory.hasRoomFor(6.0 * Double.BYTES * inputs * (inputs + joint.target().size()));
-    return quicker ? new WhiteningRoute(joint).estimate(rows.get()) : Optional.empty();
+    return quicker ? new GeneralRoute(joint).estimate(rows.get()) : Optional.empty();
   }
 
   private void requireRoomForMap(int rank) {
@@ -59,15 +59,15 @@ final class Solver {
         "ask for a lower rank");
   }
 
-  double risk(int rank) {
-    QuickSolution solution = quick.get().orElse(null);
+  public double risk(int rank) {
+    GramSolution solution = byGram.get().orElse(null);
     if (solution == null) {
-      return careful.get().risks().at(rank);
+      return bySvd.get().risks().at(rank);
     }
     double risk = solution.risk(rank);
     // The cap keeps rounding from making the risk rise at the rank where the solutions change over.
     return risk > solution.smallestTrusted()
         ? risk
-        : Math.min(solution.smallestTrusted(), careful.get().risks().at(rank));
+        : Math.min(solution.smallestTrusted(), bySvd.get().risks().at(rank));
   }
 }

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Cholesky;
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * target Tᵀ·ξ for white ξ, the best estimate is Tᵀ·(P·Pᵀ + s²·I)⁻¹·P·y, and every factorisation is
  * K × K.
  */
-final class FewSamplesRoute implements Route {
-  private record Reduced(Narrowed input, Narrowed target, Whitened whitened) {}
+final class SampleSpaceRoute implements Route {
+  private record Reduced(RowSpace input, RowSpace target, GeneralSolution whitened) {}
 
   private final Joint joint;
   private final double noiseVariance;
@@ -30,7 +30,7 @@ final class FewSamplesRoute implements Route {
 
   private final Lazy<Reduced> reduced = new Lazy<>(this::reduce);
 
-  FewSamplesRoute(Joint joint) {
+  SampleSpaceRoute(Joint joint) {
     this.joint = joint;
     OptionalDouble white = joint.whiteVariance();
     double[] variances = joint.noiseVariances();
@@ -63,7 +63,7 @@ final class FewSamplesRoute implements Route {
   }
 
   @Override
-  public Optional<QuickSolution> quick() {
+  public Optional<GramSolution> byGram() {
     DMatrixRMaj input = weighted(joint.inputRoot());
     int rows = input.numRows;
     DMatrixRMaj inputGram = Dense.rowGram(input);
@@ -85,13 +85,13 @@ final class FewSamplesRoute implements Route {
     }
     DMatrixRMaj solved = cholesky.factor().solve(coordinates);
     DMatrixRMaj gram = Dense.columnGram(coordinates);
-    double energy = CommonOps_DDRM.trace(gram);
+    double trace = CommonOps_DDRM.trace(gram);
     CommonOps_DDRM.addEquals(gram, -noiseVariance, Dense.columnGram(solved));
     double floor = noiseVariance * Matrices.squaredNorm(solved);
     return Optional.of(
-        new QuickSolution(
+        new GramSolution(
             gram,
-            energy,
+            trace,
             pairs -> {
               DMatrixRMaj ofInput =
                   cholesky
@@ -107,10 +107,10 @@ final class FewSamplesRoute implements Route {
   }
 
   @Override
-  public CarefulSolution careful() {
+  public SvdSolution bySvd() {
     Reduced small = reduced.get();
-    CarefulSolution solution = small.whitened().careful(small.target().scale());
-    return new CarefulSolution(
+    SvdSolution solution = small.whitened().bySvd(small.target().scale());
+    return new SvdSolution(
         solution.components(),
         solution.lift().andThen(factors -> widen(small, factors)),
         solution.risks());
@@ -127,16 +127,16 @@ final class FewSamplesRoute implements Route {
    * it.
    */
   private Reduced reduce() {
-    Narrowed input =
-        Narrowed.of(
+    RowSpace input =
+        RowSpace.of(
             weighted(joint.inputRoot()),
             weighted(Matrices.rowView(joint.rootScale(joint.input()))).data);
-    Narrowed target = Narrowed.ifLarge(joint.targetRoot(), joint.rootScale(joint.target()));
+    RowSpace target = RowSpace.ifLarge(joint.targetRoot(), joint.rootScale(joint.target()));
     DMatrixRMaj noiseFactor = Noise.white(Math.sqrt(noiseVariance)).factor(input.scale().length);
     return new Reduced(
         input,
         target,
-        Whitened.byReflections(input.root(), input.scale(), noiseFactor, target.root()));
+        GeneralSolution.byReflections(input.root(), input.scale(), noiseFactor, target.root()));
   }
 
   private Factors widen(Reduced small, Factors factors) {

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -6,17 +6,17 @@ import java.util.OptionalDouble;
 /** One way to diagonalise a {@link Joint}, chosen from its structure. */
 interface Route {
   /** The solution by a symmetric eigenproblem, unless squaring would lose too much. */
-  Optional<QuickSolution> quick();
+  Optional<GramSolution> byGram();
 
   /** The solution by orthogonal transformations alone. */
-  CarefulSolution careful();
+  SvdSolution bySvd();
 
   /** The optimum with no limit on the rank, by a shortcut if there is one. */
   default Optional<Factors> unconstrained() {
     return Optional.empty();
   }
 
-  /** Refuses the problem if the quick solution would not fit in memory. */
+  /** Refuses the problem if the byGram solution would not fit in memory. */
   void requireRoom();
 
   static Route of(Joint joint) {
@@ -24,6 +24,6 @@ interface Route {
     if (joint.input().isWhole() && joint.target().isWhole() && white.isPresent()) {
       return new ShrinkageRoute(joint, white.getAsDouble());
     }
-    return FewSamplesRoute.suits(joint) ? new FewSamplesRoute(joint) : new WhiteningRoute(joint);
+    return SampleSpaceRoute.suits(joint) ? new SampleSpaceRoute(joint) : new GeneralRoute(joint);
   }
 }

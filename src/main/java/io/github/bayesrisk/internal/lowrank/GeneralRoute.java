@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
@@ -13,15 +13,15 @@ import org.ejml.dense.row.CommonOps_DDRM;
 /**
  * The route for any problem: whiten the input, by Cholesky if that is accurate and by QR if not.
  */
-final class WhiteningRoute implements Route {
+final class GeneralRoute implements Route {
   /** A factor of the input's moment, and the input's moment with the target. */
   private record NormalEquations(PivotedFactor factor, DMatrixRMaj crossMoment) {}
 
   private final Joint joint;
-  private final Lazy<Whitened> whitened =
+  private final Lazy<GeneralSolution> whitened =
       new Lazy<>(() -> normalEquations().flatMap(this::byCholesky).orElseGet(this::byReflections));
 
-  WhiteningRoute(Joint joint) {
+  GeneralRoute(Joint joint) {
     this.joint = joint;
   }
 
@@ -40,14 +40,14 @@ final class WhiteningRoute implements Route {
   }
 
   @Override
-  public Optional<QuickSolution> quick() {
-    return whitened.get().quick();
+  public Optional<GramSolution> byGram() {
+    return whitened.get().byGram();
   }
 
   @Override
-  public CarefulSolution careful() {
-    CarefulSolution.requireRoom(joint.input().size(), joint.target().size(), 6);
-    return whitened.get().careful(joint.rootScale(joint.target()));
+  public SvdSolution bySvd() {
+    SvdSolution.requireRoom(joint.input().size(), joint.target().size(), 6);
+    return whitened.get().bySvd(joint.rootScale(joint.target()));
   }
 
   @Override
@@ -84,20 +84,21 @@ final class WhiteningRoute implements Route {
         : Optional.empty();
   }
 
-  private Optional<Whitened> byCholesky(NormalEquations equations) {
+  private Optional<GeneralSolution> byCholesky(NormalEquations equations) {
     DMatrixRMaj explained = equations.factor().solve(equations.crossMoment());
     double floor = 0;
     if (!joint.isDetermined()) {
-      double energy =
+      double trace =
           joint.target().isWhole()
-              ? joint.signal().energy(joint.centred())
+              ? joint.signal().trace(joint.centred())
               : Matrices.squaredNorm(joint.targetRoot());
-      floor = energy - Matrices.squaredNorm(explained);
-      if (floor < QuickSolution.RESOLUTION * energy) {
+      floor = trace - Matrices.squaredNorm(explained);
+      if (floor < GramSolution.RESOLUTION * trace) {
         return Optional.empty();
       }
     }
-    return Optional.of(new Whitened(explained, equations.factor()::timesPseudoinverse, floor));
+    return Optional.of(
+        new GeneralSolution(explained, equations.factor()::timesPseudoinverse, floor));
   }
 
   private void addNoise(DMatrixRMaj moment) {
@@ -108,13 +109,13 @@ final class WhiteningRoute implements Route {
     }
   }
 
-  private Whitened byReflections() {
+  private GeneralSolution byReflections() {
     int inputs = joint.input().size();
-    CarefulSolution.requireRoom(
+    SvdSolution.requireRoom(
         (long) joint.signal().rankBound(joint.centred()) + inputs,
         Math.max(inputs, joint.target().size()),
         6);
-    return Whitened.byReflections(
+    return GeneralSolution.byReflections(
         joint.inputRoot(),
         joint.rootScale(joint.input()),
         joint.noise().factor(inputs),

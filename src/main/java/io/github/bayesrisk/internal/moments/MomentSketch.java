@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.SampleReader;
@@ -17,6 +17,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -25,7 +26,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * Σ ≈ (QΣ)ᵀ·(QΣQᵀ)†·(QΣ), for orthonormal rows Q that subspace iteration turns toward Σ's leading
  * ones.
  */
-final class MomentSketch {
+public final class MomentSketch {
   private static final int BLOCK_VALUES = 1 << 24;
   private static final int MAX_BLOCK_ROWS = 2048;
 
@@ -69,7 +70,8 @@ final class MomentSketch {
 
   private MomentSketch() {}
 
-  static Moments of(Samples samples, int rank, int passes, long seed, Progress progress) {
+  public static SignalMoments of(
+      Samples samples, int rank, int passes, long seed, LongConsumer progress) {
     requireRoom(rank, samples.shape().size(), samples.count());
     var done = new AtomicLong();
     int rows = blockRows(samples.shape().size());
@@ -84,10 +86,7 @@ final class MomentSketch {
                           i -> {
                             Parallel.stopIfInterrupted();
                             Samples block = reader.next(Math.min(rows, samples.count() - i * rows));
-                            progress.update(
-                                "sketch",
-                                done.addAndGet(block.count()),
-                                (passes + 1L) * samples.count());
+                            progress.accept(done.addAndGet(block.count()));
                             return block;
                           })
                       .iterator());
@@ -97,7 +96,7 @@ final class MomentSketch {
     return of(whole, rank, passes, seed);
   }
 
-  static Moments of(Partitions samples, int rank, int passes, long seed) {
+  public static SignalMoments of(Partitions samples, int rank, int passes, long seed) {
     Require.atLeast("passes", passes, 1);
     Marginals marginals = samples.reduce(Marginals::new, Marginals::merge);
     long count = marginals.mean.count();
@@ -113,12 +112,13 @@ final class MomentSketch {
     DMatrixRMaj core = Dense.multiplyTransB(image, basis);
     double largest = Math.sqrt(Vectors.max(Matrices.diagonal(core)));
     DMatrixRMaj root = Cholesky.of(core, Vectors.of(rank, i -> largest)).factor().solve(image);
-    Spread spread = Spread.ofRoot(Matrices.stack(root, Matrices.rowView(centre)));
-    return new Moments(
+    ExplicitMoments explicit =
+        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(centre)));
+    return new SignalMoments(
         marginals.shape,
         marginals.mean,
-        spread,
-        Vectors.of(size, j -> Math.max(0, marginals.scatter[j] / count - spread.variances()[j])));
+        explicit,
+        Vectors.of(size, j -> Math.max(0, marginals.scatter[j] / count - explicit.variances()[j])));
   }
 
   private static void requireRoom(int rank, int size, long count) {

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
@@ -10,25 +10,25 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * The moments of a signal that comes from one source with some probability, and otherwise from
  * another.
  */
-final class MixedMoments {
+public final class MixedMoments {
   private static final String WAY_OUT = "use Moments.sketch on all the samples";
 
   private MixedMoments() {}
 
-  static Moments merge(Moments first, Moments second) {
+  public static SignalMoments merge(SignalMoments first, SignalMoments second) {
     return merge(first, second, first.shape().size());
   }
 
-  /** As {@link #merge(Moments, Moments)}, but as a root however many rows that has. */
-  static Moments mergeRoots(Moments first, Moments second) {
+  /** As {@link #merge(SignalMoments, SignalMoments)}, but as a root however many rows that has. */
+  public static SignalMoments mergeRoots(SignalMoments first, SignalMoments second) {
     return merge(first, second, Integer.MAX_VALUE);
   }
 
-  static Moments blend(Moments first, Moments second, double weight) {
+  public static SignalMoments blend(SignalMoments first, SignalMoments second, double weight) {
     return of(first, second, 1 - weight, weight, first.count(), first.shape().size());
   }
 
-  private static Moments merge(Moments first, Moments second, int maxRows) {
+  private static SignalMoments merge(SignalMoments first, SignalMoments second, int maxRows) {
     long total = first.count() + second.count();
     return of(
         first,
@@ -39,21 +39,26 @@ final class MixedMoments {
         maxRows);
   }
 
-  private static Moments of(
-      Moments first, Moments second, double own, double theirs, long count, int maxRows) {
+  private static SignalMoments of(
+      SignalMoments first,
+      SignalMoments second,
+      double own,
+      double theirs,
+      long count,
+      int maxRows) {
     first.shape().requireFits("the other moments", second.shape());
     int size = first.shape().size();
-    Spread a = first.spread();
-    Spread b = second.spread();
-    Mean mean = first.exactMean().toward(second.exactMean(), theirs, count);
-    double[] between = first.exactMean().gapTo(second.exactMean());
+    ExplicitMoments a = first.explicit();
+    ExplicitMoments b = second.explicit();
+    Mean mean = first.mean().toward(second.mean(), theirs, count);
+    double[] between = first.mean().gapTo(second.mean());
     Vectors.scale(between, Math.sqrt(own * theirs));
     int rows = a.rankBound(true) + b.rankBound(true) + 2;
-    Spread both;
+    ExplicitMoments both;
     if (rows <= maxRows) {
       Memory.requireMatrix(rows, size, 1, WAY_OUT);
       both =
-          Spread.ofRoot(
+          ExplicitMoments.ofRoot(
               Matrices.scaleRows(
                   Matrices.stack(
                       a.root(true),
@@ -69,9 +74,9 @@ final class MixedMoments {
       var covariance = new DMatrixRMaj(size, size);
       CommonOps_DDRM.add(own, a.matrix(true), theirs, b.matrix(true), covariance);
       Matrices.addOuterProduct(covariance, 1, between);
-      both = Spread.ofCovariance(mean.value(), covariance);
+      both = ExplicitMoments.ofCovariance(mean.value(), covariance);
     }
-    return new Moments(
+    return new SignalMoments(
         first.shape().isFlat() ? second.shape() : first.shape(),
         mean,
         both,

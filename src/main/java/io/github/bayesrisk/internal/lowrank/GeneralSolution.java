@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.ColumnSpace;
@@ -21,12 +21,12 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * @param toInputs multiplies rows by Ly†
  * @param floor the risk of that estimate, which no linear map improves on
  */
-record Whitened(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, double floor) {
+record GeneralSolution(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, double floor) {
   /**
    * Whitens by a QR factorisation of the input's root, without squaring it. The target's root,
    * rotated alike, splits into the part that the input explains and the part that it does not.
    */
-  static Whitened byReflections(
+  static GeneralSolution byReflections(
       DMatrixRMaj inputRoot, double[] inputScale, DMatrixRMaj noiseFactor, DMatrixRMaj targetRoot) {
     DMatrixRMaj noiseRoot = Matrices.transpose(noiseFactor);
     double[] noiseVariances = Matrices.columnSquaredNorms(noiseRoot);
@@ -42,29 +42,29 @@ record Whitened(DMatrixRMaj explained, UnaryOperator<DMatrixRMaj> toInputs, doub
                     Matrices.stack(
                         targetRoot, new DMatrixRMaj(noiseRoot.numRows, targetRoot.numCols)))));
     PivotedFactor factor = qr.factor();
-    return new Whitened(
+    return new GeneralSolution(
         Matrices.rows(rotated, 0, factor.rank()),
         factor::timesPseudoinverse,
         Matrices.squaredNorm(Matrices.rows(rotated, factor.rank(), rotated.numRows)));
   }
 
-  Optional<QuickSolution> quick() {
+  Optional<GramSolution> byGram() {
     if (explained.numRows == 0) {
       return Optional.empty();
     }
     boolean wide = explained.numRows <= explained.numCols;
     DMatrixRMaj gram = wide ? Dense.rowGram(explained) : Dense.columnGram(explained);
     return Optional.of(
-        new QuickSolution(
+        new GramSolution(
             gram,
             CommonOps_DDRM.trace(gram),
             wide ? this::liftLeft : this::liftRight,
             this::risks));
   }
 
-  CarefulSolution careful(double[] targetScale) {
+  SvdSolution bySvd(double[] targetScale) {
     Eigenpairs left = new ColumnSpace(explained, targetScale).svd().left();
-    return new CarefulSolution(left, this::liftLeft, risks(left.values()));
+    return new SvdSolution(left, this::liftLeft, risks(left.values()));
   }
 
   /** With nothing to truncate, any basis of B's columns will do, and the SVD is not needed. */

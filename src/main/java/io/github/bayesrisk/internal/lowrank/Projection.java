@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
@@ -6,6 +6,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.ExplicitMoments;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.function.UnaryOperator;
@@ -13,16 +14,17 @@ import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a problem: what a linear map makes of the signal, before any noise. */
-final class View {
+public final class Projection {
   private static final int PROBES = 8;
   private static final int VALUES_PER_SLICE = 1 << 22;
 
-  private final Spread signal;
+  private final ExplicitMoments signal;
   private final Shape shape;
   private final @Nullable UnaryOperator<DMatrixRMaj> map;
   private final Lazy<DMatrixRMaj> root;
 
-  private View(Spread signal, Shape shape, @Nullable UnaryOperator<DMatrixRMaj> map) {
+  private Projection(
+      ExplicitMoments signal, Shape shape, @Nullable UnaryOperator<DMatrixRMaj> map) {
     this.signal = signal;
     this.shape = shape;
     this.map = map;
@@ -30,23 +32,23 @@ final class View {
   }
 
   /** The signal itself. */
-  static View whole(Spread signal, Shape shape) {
-    return new View(signal, shape, null);
+  public static Projection whole(ExplicitMoments signal, Shape shape) {
+    return new Projection(signal, shape, null);
   }
 
   /** The values of the signal from position {@code from} on. */
-  static View part(Spread signal, int from, Shape shape) {
-    return new View(signal, shape, rows -> Matrices.columns(rows, from, from + shape.size()));
+  public static Projection part(ExplicitMoments signal, int from, Shape shape) {
+    return new Projection(signal, shape, rows -> Matrices.columns(rows, from, from + shape.size()));
   }
 
   /**
    * F·x. The operator is applied to rows, so its structure is used and its matrix is never formed.
    */
-  static View through(Spread signal, ForwardOperator operator) {
+  public static Projection through(ExplicitMoments signal, ForwardOperator operator) {
     Shape shape = operator.outputShape();
     return operator instanceof Identity
         ? whole(signal, shape)
-        : new View(
+        : new Projection(
             signal,
             shape,
             rows -> {
@@ -63,39 +65,39 @@ final class View {
             });
   }
 
-  Shape shape() {
+  public Shape shape() {
     return shape;
   }
 
-  int size() {
+  public int size() {
     return shape.size();
   }
 
-  boolean isWhole() {
+  public boolean isWhole() {
     return map == null;
   }
 
   /** The map applied to each row; the result may be the argument. */
-  DMatrixRMaj apply(DMatrixRMaj rows) {
+  public DMatrixRMaj apply(DMatrixRMaj rows) {
     return map == null ? rows : map.apply(rows);
   }
 
-  double[] mean() {
+  public double[] mean() {
     return apply(Matrices.rowView(signal.mean())).data;
   }
 
   /**
    * Shared. Row k of every view of a signal goes with the same hidden variable of unit variance.
    */
-  DMatrixRMaj root(boolean centred) {
-    return Spread.view(root.get(), centred);
+  public DMatrixRMaj root(boolean centred) {
+    return ExplicitMoments.view(root.get(), centred);
   }
 
   /**
    * The size that each value would have if nothing cancelled in the map. Its actual size will not
    * do: a value that the map cancels to rounding error would pass for a small but informative one.
    */
-  double[] scale(double[] signalScale) {
+  public double[] scale(double[] signalScale) {
     if (map == null) {
       return signalScale;
     }

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.ColumnSpace;
 import io.github.bayesrisk.internal.linalg.Householder;
@@ -14,15 +14,14 @@ import org.ejml.data.DMatrixRMaj;
  * @param widen takes rows back to the original coordinates
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-record Narrowed(DMatrixRMaj root, double[] scale, UnaryOperator<DMatrixRMaj> widen) {
+record RowSpace(DMatrixRMaj root, double[] scale, UnaryOperator<DMatrixRMaj> widen) {
   private static final int LARGE = 1 << 20;
 
-  /** The K × K matrices that a careful solution holds at once. */
+  /** The K × K matrices that a bySvd solution holds at once. */
   private static final int SQUARE_COPIES = 16;
 
-  static Narrowed of(DMatrixRMaj root, double[] scale) {
-    CarefulSolution.requireRoom(
-        root.numRows, root.numCols + (long) SQUARE_COPIES * root.numRows, 1);
+  static RowSpace of(DMatrixRMaj root, double[] scale) {
+    SvdSolution.requireRoom(root.numRows, root.numCols + (long) SQUARE_COPIES * root.numRows, 1);
     Householder basis;
     try {
       basis = Householder.of(root);
@@ -37,17 +36,17 @@ record Narrowed(DMatrixRMaj root, double[] scale, UnaryOperator<DMatrixRMaj> wid
           e);
     }
     double length = Vectors.norm(scale);
-    return new Narrowed(
+    return new RowSpace(
         basis.factor().toMatrix(), Vectors.of(root.numRows, i -> length), basis::combine);
   }
 
   /** Narrowing mixes the columns' units, so it is left out unless it saves much. */
-  static Narrowed ifLarge(DMatrixRMaj root, double[] scale) {
+  static RowSpace ifLarge(DMatrixRMaj root, double[] scale) {
     if (root.getNumElements() > LARGE
         && root.numCols > (ColumnSpace.isGraded(scale) ? 16 : 1.5) * root.numRows) {
       return of(root, scale);
     }
-    CarefulSolution.requireRoom(root.numRows, root.numCols, 6);
-    return new Narrowed(root, scale, UnaryOperator.identity());
+    SvdSolution.requireRoom(root.numRows, root.numCols, 6);
+    return new RowSpace(root, scale, UnaryOperator.identity());
   }
 }

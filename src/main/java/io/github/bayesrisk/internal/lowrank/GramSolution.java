@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.SymmetricEigen;
@@ -12,25 +12,25 @@ import org.ejml.data.DMatrixRMaj;
  * The solution from the eigenpairs of a Gram matrix. Forming that matrix squares the singular
  * values, so this declines every question whose answer lies near the rounding error of the largest.
  */
-final class QuickSolution {
+final class GramSolution {
   /**
    * An eigenvalue or a risk that is at least this share of the whole has about nine correct digits.
    */
   static final double RESOLUTION = 1e-7;
 
   private final int order;
-  private final double energy;
+  private final double trace;
   private final SymmetricEigen eigen;
   private final Function<Eigenpairs, Factors> lift;
   private final Lazy<RiskCurve> risks;
 
-  /** Takes the target's total energy, and what turns eigenpairs into a map and into risks. */
-  QuickSolution(
+  /** Takes the target's total trace, and what turns eigenpairs into a map and into risks. */
+  GramSolution(
       DMatrixRMaj gram,
-      double energy,
+      double trace,
       Function<Eigenpairs, Factors> lift,
       Function<double[], RiskCurve> curve) {
-    this.energy = energy;
+    this.trace = trace;
     this.lift = lift;
     order = gram.numRows;
     eigen = new SymmetricEigen(gram);
@@ -58,6 +58,6 @@ final class QuickSolution {
   }
 
   double smallestTrusted() {
-    return RESOLUTION * energy;
+    return RESOLUTION * trace;
   }
 }

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Householder;
@@ -8,16 +8,13 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /** The expected squared error of any map, from the roots, as sums of squares that cannot cancel. */
-final class MapErrors {
+public final class MapErrors {
   private static final int BLOCK_VALUES = 1 << 22;
 
   private MapErrors() {}
 
   /** For each target value. */
-  static double[] of(Joint joint, LowRankMap map) {
-    joint.input().shape().requireFits("the map's input", map.inputShape());
-    joint.target().shape().requireFits("the map's output", map.outputShape());
-    Factors factors = map.factors();
+  public static double[] of(Joint joint, Factors factors, double[] bias) {
     double[] errors = fromNoise(joint, factors);
     DMatrixRMaj codes = Dense.multiplyTransB(joint.input().root(false), factors.encoder());
     DMatrixRMaj target = joint.target().root(false);
@@ -28,7 +25,6 @@ final class MapErrors {
       CommonOps_DDRM.subtractEquals(residuals, Matrices.rows(target, from, to));
       if (to == target.numRows) {
         // The last row is the mean, the only one that the bias moves.
-        double[] bias = map.bias();
         for (int j = 0; j < bias.length; j++) {
           residuals.add(residuals.numRows - 1, j, bias[j]);
         }

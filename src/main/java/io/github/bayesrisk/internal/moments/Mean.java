@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.internal.linalg.Vectors;
 import java.io.Serializable;
@@ -7,38 +7,38 @@ import java.io.Serializable;
  * The mean of {@code count} samples, as a nearby origin and an offset from it. Differences between
  * means then keep their digits however far from zero the samples lie.
  */
-final class Mean implements Serializable {
+public final class Mean implements Serializable {
   private static final long serialVersionUID = 1;
 
   private final double[] origin;
   private final double[] offset;
   private long count;
 
-  Mean(double[] origin, double[] offset, long count) {
+  public Mean(double[] origin, double[] offset, long count) {
     this.origin = origin;
     this.offset = offset;
     this.count = count;
   }
 
   /** The mean of no samples yet. */
-  static Mean empty(int size) {
+  public static Mean empty(int size) {
     return new Mean(new double[size], new double[size], 0);
   }
 
-  long count() {
+  public long count() {
     return count;
   }
 
-  double[] value() {
+  public double[] value() {
     return Vectors.of(origin.length, j -> origin[j] + offset[j]);
   }
 
   /** What rounding drops from {@link #value}. */
-  double[] remainder() {
+  public double[] remainder() {
     return Vectors.of(origin.length, j -> (origin[j] - (origin[j] + offset[j])) + offset[j]);
   }
 
-  Mean withCount(long newCount) {
+  public Mean withCount(long newCount) {
     return new Mean(origin.clone(), offset.clone(), newCount);
   }
 
@@ -47,7 +47,7 @@ final class Mean implements Serializable {
    * adds to the scatter matrix. That row is zero for the first sample, and in every constant
    * column.
    */
-  void absorb(double[] sample) {
+  public void absorb(double[] sample) {
     if (count++ == 0) {
       System.arraycopy(sample, 0, origin, 0, origin.length);
     }
@@ -61,19 +61,19 @@ final class Mean implements Serializable {
   }
 
   /** The mean of both sets. */
-  Mean merge(Mean other) {
+  public Mean merge(Mean other) {
     return toward(other, (double) other.count / (count + other.count), count + other.count);
   }
 
   /** The point this share of the way to another mean. */
-  Mean toward(Mean other, double share, long newCount) {
+  public Mean toward(Mean other, double share, long newCount) {
     return new Mean(
         origin.clone(),
         Vectors.of(origin.length, j -> offset[j] + share * gap(other, j)),
         newCount);
   }
 
-  double[] gapTo(Mean other) {
+  public double[] gapTo(Mean other) {
     return Vectors.of(origin.length, j -> gap(other, j));
   }
 

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.GramSum;
@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -22,7 +23,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
 /**
  * The one pass that turns samples into moments, by whichever route suits their number and encoding.
  */
-final class SampleMoments {
+public final class SampleMoments {
   /** One thread's share of the scatter matrix. */
   private interface Lane extends AutoCloseable {
     void add(Samples batch, int index);
@@ -49,10 +50,10 @@ final class SampleMoments {
   private final int expected;
 
   private final int size;
-  private final Progress progress;
+  private final LongConsumer progress;
   private long done;
 
-  private SampleMoments(Samples samples, Iterator<Samples> rest, Progress progress) {
+  private SampleMoments(Samples samples, Iterator<Samples> rest, LongConsumer progress) {
     this.samples = samples;
     this.rest = rest;
     this.progress = progress;
@@ -60,17 +61,17 @@ final class SampleMoments {
     size = samples.shape().size();
   }
 
-  static Moments of(Samples samples, Progress progress) {
+  public static SignalMoments of(Samples samples, LongConsumer progress) {
     return new SampleMoments(samples, Collections.emptyIterator(), progress).compute();
   }
 
   /** Holds back enough batches to tell whether there are more samples than dimensions. */
-  static Moments of(Iterator<Samples> batches) {
+  public static SignalMoments of(Iterator<Samples> batches) {
     Samples head = new Rebatched(batches, size -> size + 1).next();
-    return new SampleMoments(head, batches, Progress.none()).compute();
+    return new SampleMoments(head, batches, done -> {}).compute();
   }
 
-  private Moments compute() {
+  private SignalMoments compute() {
     if (expected <= size) {
       return asRoot();
     }
@@ -81,7 +82,7 @@ final class SampleMoments {
   /**
    * Welford's rows are themselves a root of the scatter matrix, and N samples give N − 1 of them.
    */
-  private Moments asRoot() {
+  private SignalMoments asRoot() {
     int count = samples.count();
     // The second copy is the root's image under the operator, which any use of it will need.
     Memory.requireMatrix(count, size, 2, WAY_OUT);
@@ -101,10 +102,10 @@ final class SampleMoments {
                   System.arraycopy(row, 0, root.data, Math.max(0, first + index - 1) * size, size);
                 }));
     System.arraycopy(mean.value(), 0, root.data, (count - 1) * size, size);
-    return new Moments(samples.shape(), mean, Spread.ofRoot(root));
+    return new SignalMoments(samples.shape(), mean, ExplicitMoments.ofRoot(root));
   }
 
-  private Moments fromDoubles() {
+  private SignalMoments fromDoubles() {
     var scatter = new DMatrixRMaj(size, size);
     List<Mean> means =
         run(
@@ -129,7 +130,7 @@ final class SampleMoments {
     return dense(mean, scatter);
   }
 
-  private Moments fromBytes() {
+  private SignalMoments fromBytes() {
     var scatter = new DMatrixRMaj(size, size);
     double[] sums = new double[size];
     for (double[] laneSums : run(ByteLane::new, lane -> lane.finish(scatter))) {
@@ -156,9 +157,10 @@ final class SampleMoments {
         scatter);
   }
 
-  private Moments dense(Mean mean, DMatrixRMaj lowerCovariance) {
+  private SignalMoments dense(Mean mean, DMatrixRMaj lowerCovariance) {
     Matrices.mirrorLower(lowerCovariance);
-    return new Moments(samples.shape(), mean, Spread.ofCovariance(mean.value(), lowerCovariance));
+    return new SignalMoments(
+        samples.shape(), mean, ExplicitMoments.ofCovariance(mean.value(), lowerCovariance));
   }
 
   /** Gives each lane a fixed part of every batch, so that the rounding is the same on every run. */
@@ -206,7 +208,7 @@ final class SampleMoments {
 
   private synchronized void report(int more) {
     done += more;
-    progress.update("moments", done, samples.count());
+    progress.accept(done);
   }
 
   private final class DoubleLane implements Lane {

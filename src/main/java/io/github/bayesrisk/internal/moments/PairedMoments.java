@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.Samples;
@@ -18,8 +18,11 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * dimensions. The part of each target that no linear map of the input explains is kept as omitted
  * variance, so a wide target needs no covariance of its own.
  */
-final class PairedMoments {
+public final class PairedMoments {
   private static final int BLOCK_VALUES = 1 << 22;
+
+  /** A residual variance that is at least this share of the whole keeps about nine digits. */
+  private static final double RESOLUTION = 1e-7;
 
   private final Samples joined;
   private final int inputs;
@@ -31,16 +34,16 @@ final class PairedMoments {
     size = joined.shape().size();
   }
 
-  static Moments of(Samples inputs, Samples targets) {
+  public static SignalMoments of(Samples inputs, Samples targets) {
     inputs.requirePaired("inputs", targets, "targets");
     return of(inputs.beside(targets), inputs.shape().size());
   }
 
-  static Moments of(Partitions pairs, int width) {
+  public static SignalMoments of(Partitions pairs, int width) {
     return pairs.reduce(
         batches -> {
           var blocks = new Rebatched(batches, size -> Math.max(4 * width, BLOCK_VALUES / size));
-          Moments total = of(blocks.next(), width);
+          SignalMoments total = of(blocks.next(), width);
           while (blocks.hasNext()) {
             total = merge(total, of(blocks.next(), width), width);
           }
@@ -52,22 +55,22 @@ final class PairedMoments {
   /**
    * Roots are stacked and factored again, because adding covariances would cost half the digits.
    */
-  private static Moments merge(Moments first, Moments second, int width) {
-    Moments both = MixedMoments.mergeRoots(first, second);
-    Spread spread = both.spread();
-    if (spread.rankBound(true) <= width) {
+  private static SignalMoments merge(SignalMoments first, SignalMoments second, int width) {
+    SignalMoments both = MixedMoments.mergeRoots(first, second);
+    ExplicitMoments explicit = both.explicit();
+    if (explicit.rankBound(true) <= width) {
       return both;
     }
     double[] omitted = both.omitted().clone();
-    DMatrixRMaj root = compress(spread.root(true), width, omitted, 1);
-    return new Moments(
+    DMatrixRMaj root = compress(explicit.root(true), width, omitted, 1);
+    return new SignalMoments(
         both.shape(),
-        both.exactMean(),
-        Spread.ofRoot(Matrices.stack(root, Matrices.rowView(spread.mean()))),
+        both.mean(),
+        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(explicit.mean()))),
         omitted);
   }
 
-  private static Moments of(Samples joined, int width) {
+  private static SignalMoments of(Samples joined, int width) {
     var pairs = new PairedMoments(joined, width);
     if (width < 1 || width >= pairs.size) {
       throw Require.invalid(
@@ -75,7 +78,7 @@ final class PairedMoments {
           width, pairs.size - 1, pairs.size);
     }
     if (joined.count() <= width + 1) {
-      return Moments.of(joined);
+      return SampleMoments.of(joined, (done) -> {});
     }
     // A product runs several times as fast as a QR factorisation, so it can afford the targets'
     // square.
@@ -83,39 +86,38 @@ final class PairedMoments {
         pairs.size <= Math.max(256, 12L * width)
             && (double) pairs.size * pairs.size <= Memory.MAX_ARRAY
             && Memory.hasRoomFor(4.0 * Double.BYTES * pairs.size * pairs.size);
-    return (covarianceIsCheap ? pairs.byCovariance() : Optional.<Moments>empty())
+    return (covarianceIsCheap ? pairs.byCovariance() : Optional.<SignalMoments>empty())
         .orElseGet(pairs::byReflections);
   }
 
   /**
    * Empty if squaring would cost digits: the inputs are nearly dependent, or the fit nearly exact.
    */
-  private Optional<Moments> byCovariance() {
-    Moments moments = Moments.of(joined);
-    Spread spread = moments.spread();
-    DMatrixRMaj top = Matrices.topView(spread.matrix(true), inputs);
+  private Optional<SignalMoments> byCovariance() {
+    SignalMoments moments = SampleMoments.of(joined, (done) -> {});
+    ExplicitMoments explicit = moments.explicit();
+    DMatrixRMaj top = Matrices.topView(explicit.matrix(true), inputs);
     Cholesky cholesky =
         Cholesky.of(
-            Matrices.columns(top, 0, inputs), Arrays.copyOf(spread.matrixScale(true), inputs));
+            Matrices.columns(top, 0, inputs), Arrays.copyOf(explicit.matrixScale(true), inputs));
     if (!cholesky.isWellConditioned()) {
       return Optional.empty();
     }
-    Spread explained =
-        Spread.ofRoot(
-            Matrices.stack(cholesky.factor().solve(top), Matrices.rowView(spread.mean())));
+    ExplicitMoments explained =
+        ExplicitMoments.ofRoot(
+            Matrices.stack(cholesky.factor().solve(top), Matrices.rowView(explicit.mean())));
     double[] omitted =
         Vectors.of(
             size,
-            j -> j < inputs ? 0 : Math.max(0, spread.variances()[j] - explained.variances()[j]));
+            j -> j < inputs ? 0 : Math.max(0, explicit.variances()[j] - explained.variances()[j]));
     return Vectors.sum(omitted)
-            < QuickSolution.RESOLUTION
-                * Vectors.sum(Arrays.copyOfRange(spread.variances(), inputs, size))
+            < RESOLUTION * Vectors.sum(Arrays.copyOfRange(explicit.variances(), inputs, size))
         ? Optional.empty()
-        : Optional.of(new Moments(joined.shape(), moments.exactMean(), explained, omitted));
+        : Optional.of(new SignalMoments(joined.shape(), moments.mean(), explained, omitted));
   }
 
   /** A QR factorisation of the centred samples, updated block by block. */
-  private Moments byReflections() {
+  private SignalMoments byReflections() {
     int blockRows =
         Math.min(joined.count(), Math.max(2 * inputs, Math.min(4096, BLOCK_VALUES / size)));
     Memory.requireMatrix((long) inputs + blockRows, size, 6, "use fewer inputs");
@@ -135,10 +137,10 @@ final class PairedMoments {
           root.setTo(compress(Matrices.stack(root, block), inputs, omitted, 1.0 / joined.count()));
         });
     CommonOps_DDRM.scale(1 / Math.sqrt(joined.count()), root);
-    return new Moments(
+    return new SignalMoments(
         joined.shape(),
         mean,
-        Spread.ofRoot(Matrices.stack(root, Matrices.rowView(mean.value()))),
+        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(mean.value()))),
         omitted);
   }
 

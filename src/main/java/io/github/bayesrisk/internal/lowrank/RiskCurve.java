@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 /**
  * The least risk at each rank: what no map removes, plus what the components left out would remove.

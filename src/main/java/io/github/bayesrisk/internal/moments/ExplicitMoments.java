@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * takes {@code centred}, it gives Σ or else the second moment Σ + μ·μᵀ, whose root is G with μ as
  * one more row.
  */
-final class Spread {
+public final class ExplicitMoments {
   /** The rows of G, then μ. */
   private record Root(DMatrixRMaj rows, double errorGrowth) {}
 
@@ -25,33 +25,33 @@ final class Spread {
   private final @Nullable DMatrixRMaj covariance;
   private final Lazy<Root> root;
 
-  private Spread(
+  private ExplicitMoments(
       double[] mean, double[] variances, @Nullable DMatrixRMaj covariance, Supplier<Root> root) {
     this.mean = mean;
     this.variances = variances;
     this.covariance = covariance;
     this.root = new Lazy<>(root);
     double largest = 0;
-    double energy = 0;
+    double trace = 0;
     for (int j = 0; j < mean.length; j++) {
       largest = Math.max(largest, Math.abs(mean[j]));
-      energy += variances[j] + mean[j] * mean[j];
+      trace += variances[j] + mean[j] * mean[j];
     }
-    if (!(energy < 1e290) || (largest > 0 && energy < 1e-290)) {
+    if (!(trace < 1e290) || (largest > 0 && trace < 1e-290)) {
       throw Require.invalid(
           "the values are too %s to be squared in double precision: rescale them to between 1e-140"
               + " and 1e140",
-          energy < 1 ? "small" : "large");
+          trace < 1 ? "small" : "large");
     }
   }
 
-  static Spread ofCovariance(double[] mean, DMatrixRMaj covariance) {
+  public static ExplicitMoments ofCovariance(double[] mean, DMatrixRMaj covariance) {
     return ofCovariance(mean, covariance, () -> Cholesky.of(covariance));
   }
 
-  static Spread ofCovariance(
+  public static ExplicitMoments ofCovariance(
       double[] mean, DMatrixRMaj covariance, Supplier<Cholesky> factorisation) {
-    return new Spread(
+    return new ExplicitMoments(
         mean,
         Matrices.diagonal(covariance),
         covariance,
@@ -64,9 +64,9 @@ final class Spread {
   }
 
   /** From the rows of G followed by μ. */
-  static Spread ofRoot(DMatrixRMaj rows) {
+  public static ExplicitMoments ofRoot(DMatrixRMaj rows) {
     int last = rows.numRows - 1;
-    return new Spread(
+    return new ExplicitMoments(
         Matrices.rows(rows, last, last + 1).data,
         Matrices.columnSquaredNorms(Matrices.topView(rows, last)),
         null,
@@ -74,29 +74,29 @@ final class Spread {
   }
 
   /** Drops the mean's row, without a copy, from a root or from its image under an operator. */
-  static DMatrixRMaj view(DMatrixRMaj rowsWithMean, boolean centred) {
+  public static DMatrixRMaj view(DMatrixRMaj rowsWithMean, boolean centred) {
     return centred ? Matrices.topView(rowsWithMean, rowsWithMean.numRows - 1) : rowsWithMean;
   }
 
-  int size() {
+  public int size() {
     return mean.length;
   }
 
   /** Shared, as is every array and matrix that this class returns. */
-  double[] mean() {
+  public double[] mean() {
     return mean;
   }
 
-  double[] variances() {
+  public double[] variances() {
     return variances;
   }
 
   /** Whether the matrix is at hand, and the root would have to be computed. */
-  boolean isDense() {
+  public boolean isDense() {
     return covariance != null;
   }
 
-  DMatrixRMaj matrix(boolean centred) {
+  public DMatrixRMaj matrix(boolean centred) {
     if (centred && covariance != null) {
       return covariance;
     }
@@ -110,27 +110,27 @@ final class Spread {
     return moment;
   }
 
-  DMatrixRMaj root(boolean centred) {
+  public DMatrixRMaj root(boolean centred) {
     return view(root.get().rows(), centred);
   }
 
   /** At least the number of rows of the root, without computing it. */
-  int rankBound(boolean centred) {
+  public int rankBound(boolean centred) {
     return isDense() ? size() : root(centred).numRows;
   }
 
-  double energy(boolean centred) {
+  public double trace(boolean centred) {
     return Vectors.sum(variances) + (centred ? 0 : Vectors.dot(mean, mean));
   }
 
   /** The size of each coordinate, against which the matrix is known to a few roundings. */
-  double[] matrixScale(boolean centred) {
+  public double[] matrixScale(boolean centred) {
     // Centring removes the mean, but not the rounding that the mean caused in the samples.
     return scale(1, centred ? 1e-10 : 1);
   }
 
   /** The size of each coordinate, against which the root is known to a few roundings. */
-  double[] rootScale(boolean centred) {
+  public double[] rootScale(boolean centred) {
     return scale(root.get().errorGrowth(), centred ? 1.0 / 32 : 1);
   }
 

@@ -1,10 +1,11 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.ColumnSpace;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.ExplicitMoments;
 import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
@@ -14,7 +15,7 @@ import org.ejml.data.DMatrixRMaj;
  * eigenvectors, so the map is V·diag(λ / (λ + s²))·Vᵀ and one eigendecomposition serves every rank.
  */
 final class ShrinkageRoute implements Route {
-  private final Spread signal;
+  private final ExplicitMoments signal;
   private final boolean centred;
   private final double noiseVariance;
 
@@ -31,28 +32,27 @@ final class ShrinkageRoute implements Route {
   }
 
   @Override
-  public Optional<QuickSolution> quick() {
-    double energy = signal.energy(centred);
+  public Optional<GramSolution> byGram() {
+    double trace = signal.trace(centred);
     if (signal.isDense()) {
-      return Optional.of(
-          new QuickSolution(signal.matrix(centred), energy, this::lift, this::risks));
+      return Optional.of(new GramSolution(signal.matrix(centred), trace, this::lift, this::risks));
     }
     DMatrixRMaj root = signal.root(centred);
     return Optional.of(
-        new QuickSolution(
+        new GramSolution(
             Dense.rowGram(root),
-            energy,
+            trace,
             left -> lift(left.withVectors(left.across(root))),
             this::risks));
   }
 
   @Override
-  public CarefulSolution careful() {
-    Narrowed narrowed = Narrowed.ifLarge(signal.root(centred), signal.rootScale(centred));
-    Eigenpairs components = new ColumnSpace(narrowed.root(), narrowed.scale()).svd().right();
-    return new CarefulSolution(
+  public SvdSolution bySvd() {
+    RowSpace rowSpace = RowSpace.ifLarge(signal.root(centred), signal.rootScale(centred));
+    Eigenpairs components = new ColumnSpace(rowSpace.root(), rowSpace.scale()).svd().right();
+    return new SvdSolution(
         components,
-        pairs -> lift(pairs.withVectors(narrowed.widen().apply(pairs.vectors()))),
+        pairs -> lift(pairs.withVectors(rowSpace.widen().apply(pairs.vectors()))),
         risks(components.values()));
   }
 

@@ -1,4 +1,4 @@
-package io.github.bayesrisk;
+package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
@@ -11,10 +11,10 @@ import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * Moments with one mean for each channel, and a covariance that is block-diagonal in the cosine
- * basis.
+ * SignalMoments with one mean for each channel, and a covariance that is block-diagonal in the
+ * cosine basis.
  */
-final class StationaryMoments {
+public final class StationaryMoments {
   private static final int BLOCK_VALUES = 1 << 17;
 
   private final int size;
@@ -32,16 +32,16 @@ final class StationaryMoments {
     across = cosines(shape.width());
   }
 
-  static Moments of(Samples samples) {
+  public static SignalMoments of(Samples samples) {
     var builder = new StationaryMoments(samples.shape());
     double[] mean = builder.channelMeans(samples);
     DMatrixRMaj covariance =
         builder.toPixels(Matrices.transpose(builder.toPixels(builder.blocks(samples, mean))));
     Matrices.mirrorLower(covariance);
-    return new Moments(
+    return new SignalMoments(
         samples.shape(),
         new Mean(mean, new double[mean.length], samples.count()),
-        Spread.ofCovariance(mean, covariance));
+        ExplicitMoments.ofCovariance(mean, covariance));
   }
 
   /** The orthonormal DCT-II. */
