@@ -58,9 +58,7 @@ class SmallHeapTest {
         assertClose(Moments.of(large).covariance(), expected.covariance(), 1e-14);
         assertThat(large.unscaled().get(5003))
             .isEqualTo(large.slice(0, 9).load().unscaled().get(3));
-        assertThatIllegalArgumentException()
-            .isThrownBy(() -> GaussianBlur.of(large.shape(), 3, 1).apply(large))
-            .withMessageContainingAll("560 MB", "-Xmx");
+        assertThat(GaussianBlur.of(large.shape(), 3, 1).apply(large).isStreamed()).isTrue();
       }
       Samples stale = SampleFiles.read(folder.resolve("large.npy"));
       SampleFiles.write(stale.slice(0, 10), folder.resolve("large.npy"));

@@ -52,6 +52,34 @@ record Block(Object array, Encoding encoding, int offset, int count, int size) {
     return new Block(array, encoding, offset + from * size, to - from, size);
   }
 
+  /** Each sample as this many consecutive smaller ones. */
+  Block cutInto(int pieces) {
+    return new Block(array, encoding, offset, count * pieces, size / pieces);
+  }
+
+  /** Any values as doubles, or doubles in an encoding that can hold them exactly. */
+  Block as(Encoding wanted) {
+    if (wanted == encoding) {
+      return this;
+    }
+    Object stored = allocate(wanted, count * size);
+    if (stored instanceof double[] doubles) {
+      copyValues(0, doubles.length, doubles, 0);
+    } else if (stored instanceof byte[] bytes) {
+      double[] values = (double[]) array;
+      for (int i = 0; i < bytes.length; i++) {
+        bytes[i] = (byte) (int) Math.rint(values[offset + i] * wanted.divisor());
+      }
+    } else if (stored instanceof float[] floats) {
+      double[] values = (double[]) array;
+      for (int i = 0; i < floats.length; i++) {
+        // Rounding to single precision makes a 16-bit pixel whole again.
+        floats[i] = (float) (values[offset + i] * wanted.divisor());
+      }
+    }
+    return new Block(stored, wanted, 0, count, size);
+  }
+
   Block unscaled() {
     return new Block(array, encoding.unscaled(), offset, count, size);
   }

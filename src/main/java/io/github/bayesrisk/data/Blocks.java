@@ -1,7 +1,6 @@
 package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Memory;
-import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +27,7 @@ final class Blocks implements Storage {
     Memory.require(
         (double) count * size * encoding.bytes(),
         () -> "holding " + count + " samples of " + size + " values",
-        "work through them in parts, with Samples.slice or forEachBatch");
+        "take fewer samples");
   }
 
   List<Block> parts() {
@@ -47,11 +46,11 @@ final class Blocks implements Storage {
 
   @Override
   public Scale.Unit unit() {
-    Scale.Unit unit = Scale.Unit.NUMBERS;
-    for (Block block : blocks) {
-      unit = unit.and(block.encoding().unit());
-    }
-    return unit;
+    // Pixels of 8 and of 16 bits have no encoding in common, but do have a unit.
+    return blocks.length > 0
+            && Arrays.stream(blocks).allMatch(block -> block.encoding().divisor() > 1)
+        ? Scale.Unit.PIXELS
+        : encoding.unit();
   }
 
   @Override
@@ -70,23 +69,15 @@ final class Blocks implements Storage {
     return new Blocks(Arrays.stream(blocks).map(Block::unscaled).toList());
   }
 
-  /** A copy of the chosen samples, in the same encoding. */
-  Blocks select(int[] indices, int size) {
-    requireRoom(indices.length, size, encoding);
-    int rowsPerBlock = Math.max(1, (1 << 20) / size);
-    Block[] parts = new Block[Parallel.parts(indices.length, rowsPerBlock)];
-    Parallel.forEach(
-        parts.length,
-        part -> {
-          int first = part * rowsPerBlock;
-          int rows = Math.min(rowsPerBlock, indices.length - first);
-          Object array = Block.allocate(encoding, rows * size);
-          for (int i = 0; i < rows; i++) {
-            copy(indices[first + i], indices[first + i] + 1, array, i * size);
-          }
-          parts[part] = new Block(array, encoding, 0, rows, size);
-        });
-    return new Blocks(Arrays.asList(parts));
+  /** All values as one sample, which shares their array if they lie in one. */
+  Block asOneSample(int size) {
+    if (blocks.length == 1) {
+      return new Block(blocks[0].array(), encoding, blocks[0].offset(), 1, size);
+    }
+    requireRoom(1, size, encoding);
+    Object array = Block.allocate(encoding, size);
+    copy(0, count(), array, 0);
+    return new Block(array, encoding, 0, 1, size);
   }
 
   /** Copies values to a {@code double[]}, or stored numbers to an array of their own type. */

@@ -2,6 +2,7 @@ package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Joins sets of samples end to end, without a copy of those that are in memory. */
@@ -36,6 +37,18 @@ final class Concatenation {
       unit = unit.and(part.unit());
     }
     Samples head = parts.get(0);
-    return new Samples(new Blocks(blocks), head.shape(), head.columnNames(), unit);
+    return new Samples(
+        new Blocks(blocks), head.shape(), new Labels(head.columnNames(), unit, groups(parts)));
+  }
+
+  private static List<String> groups(List<Samples> parts) {
+    if (parts.stream().allMatch(part -> part.groups().isEmpty())) {
+      return List.of();
+    }
+    return parts.stream()
+        .map(
+            part -> part.groups().isEmpty() ? Collections.nCopies(part.count(), "") : part.groups())
+        .flatMap(List::stream)
+        .toList();
   }
 }

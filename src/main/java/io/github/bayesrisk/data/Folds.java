@@ -2,8 +2,11 @@ package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntUnaryOperator;
+import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,30 +59,89 @@ public final class Folds {
     return new Folds(Require.atLeast("folds", folds, 1), null);
   }
 
-  /** The divisions of this many samples. */
+  /**
+   * A number for each sample, counted from 0 in order of first appearance. Samples share one if
+   * they are identical or in one {@linkplain Samples#withGroups group}, directly or through others:
+   * holding out one of them while fitting on another would flatter a method. It takes one pass.
+   */
+  public static int[] groupsOf(Samples samples) {
+    return Groups.of(samples);
+  }
+
+  /** The divisions of this many samples, all taken to be independent. */
   public List<Fold> split(int count) {
+    return split(IntStream.range(0, count).toArray(), "samples");
+  }
+
+  /**
+   * Divisions in which none of the {@linkplain #groupsOf groups} lies on both sides. Time-ordered
+   * folds fit on no sample whose group they score.
+   *
+   * @throws IllegalArgumentException if there are too few groups
+   */
+  public List<Fold> split(Samples samples) {
+    return split(groupsOf(samples), "distinct samples or groups");
+  }
+
+  private List<Fold> split(int[] groups, String name) {
+    int distinct = Arrays.stream(groups).max().orElse(-1) + 1;
     long least = seed == null ? folds + 1L : folds;
-    if (count < least) {
+    if (distinct < least) {
       throw Require.invalid(
-          "the number of samples is %d, but must be at least %d for %s", count, least, this);
+          "the number of %s is %d, but must be at least %d for %s", name, distinct, least, this);
     }
-    if (seed == null) {
-      IntUnaryOperator start = run -> count - (folds + 1 - run) * (count / (folds + 1));
-      return IntStream.rangeClosed(1, folds)
-          .mapToObj(
-              run ->
-                  new Fold(
-                      IntStream.range(0, start.applyAsInt(run)),
-                      IntStream.range(start.applyAsInt(run), start.applyAsInt(run + 1))))
-          .toList();
+    return seed == null
+        ? IntStream.rangeClosed(1, folds).mapToObj(run -> inTime(groups, run)).toList()
+        : dealt(groups, Seeds.permutation(distinct, seed));
+  }
+
+  private Fold inTime(int[] groups, int run) {
+    int length = groups.length / (folds + 1);
+    int start = groups.length - (folds + 1 - run) * length;
+    var scored = new BitSet();
+    Arrays.stream(groups, start, start + length).forEach(scored::set);
+    var fold =
+        new Fold(
+            IntStream.range(0, start).filter(i -> !scored.get(groups[i])),
+            IntStream.range(start, start + length));
+    if (fold.train.length == 0) {
+      throw Require.invalid(
+          "every group before sample %d recurs in the run that starts there, which leaves nothing"
+              + " to fit on: use Folds.random",
+          start);
     }
-    int[] order = Seeds.permutation(count, seed);
+    return fold;
+  }
+
+  /** Deals out the groups in this order, each to the fold that has the fewest samples so far. */
+  private List<Fold> dealt(int[] groups, int[] order) {
+    int[] sizes = new int[order.length];
+    Arrays.stream(groups).forEach(group -> sizes[group]++);
+    int[] filled = new int[folds];
+    var emptiest =
+        new PriorityQueue<Integer>(
+            Comparator.<Integer>comparingInt(k -> filled[k]).thenComparingInt(k -> k));
+    IntStream.range(0, folds).forEach(emptiest::add);
+    int[] foldOf = new int[order.length];
+    int[] next = new int[order.length];
+    int placed = 0;
+    for (int group : order) {
+      foldOf[group] = emptiest.remove();
+      filled[foldOf[group]] += sizes[group];
+      emptiest.add(foldOf[group]);
+      next[group] = placed;
+      placed += sizes[group];
+    }
+    int[] shuffled = new int[groups.length];
+    for (int i = 0; i < groups.length; i++) {
+      shuffled[next[groups[i]]++] = i;
+    }
     return IntStream.range(0, folds)
         .mapToObj(
             k ->
                 new Fold(
-                    IntStream.range(0, count).filter(i -> i % folds != k).map(i -> order[i]),
-                    IntStream.range(0, count).filter(i -> i % folds == k).map(i -> order[i])))
+                    Arrays.stream(shuffled).filter(i -> foldOf[groups[i]] != k),
+                    Arrays.stream(shuffled).filter(i -> foldOf[groups[i]] == k)))
         .toList();
   }
 

@@ -29,16 +29,12 @@ final class Rescaling {
   }
 
   private static Samples each(Samples samples, DoubleUnaryOperator change, Unit unit) {
-    Samples changed =
-        samples
-            .map(
-                samples.shape(),
-                () ->
-                    (index, values, result) ->
-                        Arrays.setAll(result, j -> change.applyAsDouble(values[j])))
-            .withUnit(unit);
-    return samples.columnNames().isEmpty()
-        ? changed
-        : changed.withColumnNames(samples.columnNames());
+    return samples
+        .map(
+            samples.shape(),
+            () ->
+                (index, values, result) ->
+                    Arrays.setAll(result, j -> change.applyAsDouble(values[j])))
+        .with(samples.labels().withUnit(unit));
   }
 }

@@ -7,7 +7,7 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 
-/** New samples gathered from a user's arrays, or from columns of other samples. */
+/** New samples gathered from a user's arrays, or from rows or columns of other samples. */
 final class SampleCopies {
   private SampleCopies() {}
 
@@ -36,6 +36,39 @@ final class SampleCopies {
           blocks[part] = Block.checked(array, encoding, first, count, size);
         });
     return new Samples(new Blocks(Arrays.asList(blocks)), shape, List.of());
+  }
+
+  /** The chosen samples in their own encoding. A stream is read once, as far as is needed. */
+  static Blocks selected(Samples samples, int[] indices) {
+    int size = samples.shape().size();
+    Encoding encoding = samples.encoding();
+    Blocks.requireRoom(indices.length, size, encoding);
+    int rows = Math.max(1, (1 << 20) / size);
+    List<Block> parts =
+        Parallel.map(
+            Parallel.parts(indices.length, rows),
+            part -> {
+              int count = Math.min(rows, indices.length - part * rows);
+              return new Block(Block.allocate(encoding, count * size), encoding, 0, count, size);
+            });
+    int from = Arrays.stream(indices).min().orElse(0);
+    int to = Arrays.stream(indices).max().orElse(-1) + 1;
+    samples
+        .slice(from, to)
+        .forEachBatch(
+            (first, batch) ->
+                Parallel.forEach(
+                    parts.size(),
+                    part -> {
+                      Block block = parts.get(part);
+                      for (int i = 0; i < block.count(); i++) {
+                        int row = indices[part * rows + i] - first - from;
+                        if (row >= 0 && row < batch.count()) {
+                          batch.blocks().copy(row, row + 1, block.array(), i * size);
+                        }
+                      }
+                    }));
+    return new Blocks(parts);
   }
 
   static Samples ofColumns(Samples samples, List<String> names) {

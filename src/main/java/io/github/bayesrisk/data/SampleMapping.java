@@ -1,17 +1,19 @@
 package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * Maps samples block by block. Each thread allocates the blocks that it fills, while they are in
+ * Computes samples from samples, batch by batch: at once if the result is small enough to hold, and
+ * otherwise whenever it is read. Each thread allocates the blocks that it fills, while they are in
  * cache.
  */
 final class SampleMapping {
@@ -27,69 +29,99 @@ final class SampleMapping {
     double[] fill(Samples batch, int firstOfBatch, int from, int count);
   }
 
-  private SampleMapping() {}
+  /** Gives the output for a batch in memory, whose first sample has the number {@code first}. */
+  private interface Step {
+    List<Block> apply(int first, Samples batch);
+  }
 
-  static Samples byRows(Samples samples, Shape shape, Supplier<Samples.RowFunction> newFunction) {
-    int rows = Math.max(1, ROW_BLOCK_VALUES / Math.max(samples.shape().size(), shape.size()));
-    return map(
-        samples,
-        shape,
+  private final Samples input;
+  private final Shape shape;
+  private final Encoding encoding;
+
+  /** For results of this shape, whose values the encoding can hold exactly. */
+  SampleMapping(Samples input, Shape shape, Encoding encoding) {
+    this.input = input;
+    this.shape = shape;
+    this.encoding = encoding;
+  }
+
+  Samples byRows(Supplier<Samples.RowFunction> newFunction) {
+    int rows = Math.max(1, ROW_BLOCK_VALUES / widest());
+    return inParallel(
         rows,
         () -> {
           Samples.RowFunction function = newFunction.get();
-          double[] input = new double[samples.shape().size()];
-          double[] output = new double[shape.size()];
+          double[] row = new double[input.shape().size()];
+          double[] spare = new double[rows == 1 ? 0 : shape.size()];
           return (batch, first, from, count) -> {
-            double[] values = new double[count * output.length];
+            double[] values = new double[count * shape.size()];
+            // A sample that is a block by itself is written in place, to save a large copy.
+            double[] output = rows == 1 ? values : spare;
             for (int i = 0; i < count; i++) {
-              batch.copyTo(from + i, from + i + 1, input, 0);
-              function.apply(first + from + i, input, output);
-              System.arraycopy(output, 0, values, i * output.length, output.length);
+              batch.copyTo(from + i, from + i + 1, row, 0);
+              function.apply(first + from + i, row, output);
+              System.arraycopy(spare, 0, values, i * spare.length, spare.length);
             }
             return values;
           };
         });
   }
 
-  static Samples byBlocks(Samples samples, Shape shape, UnaryOperator<DMatrixRMaj> function) {
-    int size = samples.shape().size();
-    int widest = Math.max(size, shape.size());
+  /** In blocks that are tall enough for matrix products, which share out their own work. */
+  Samples byProducts(UnaryOperator<DMatrixRMaj> function) {
+    return byBlocks(PRODUCT_ROWS, (first, block) -> function.apply(block));
+  }
+
+  Samples byBlocks(Samples.BlockFunction function) {
+    int share = Parallel.parts(input.count(), Parallel.workers());
+    return byBlocks(Math.min(PRODUCT_ROWS, share), function);
+  }
+
+  private Samples byBlocks(int wantedRows, Samples.BlockFunction function) {
+    int size = input.shape().size();
     int rows =
         Math.max(
-            ROW_BLOCK_VALUES / widest,
-            Math.min(PRODUCT_ROWS, Math.max(1, MAX_PRODUCT_VALUES / widest)));
-    return map(
-        samples,
-        shape,
+            ROW_BLOCK_VALUES / widest(),
+            Math.max(1, Math.min(wantedRows, MAX_PRODUCT_VALUES / widest())));
+    return inParallel(
         rows,
         () -> {
-          double[] input = new double[Math.min(rows, samples.count()) * size];
+          double[] block = new double[Math.min(rows, input.count()) * size];
           return (batch, first, from, count) -> {
-            batch.copyTo(from, from + count, input, 0);
-            DMatrixRMaj output = function.apply(DMatrixRMaj.wrap(count, size, input));
+            batch.copyTo(from, from + count, block, 0);
+            DMatrixRMaj output = function.apply(first + from, DMatrixRMaj.wrap(count, size, block));
             if (output.numRows != count || output.numCols != shape.size()) {
               throw Require.invalid(
                   "the function returned a %d×%d matrix, but %d×%d was expected",
                   output.numRows, output.numCols, count, shape.size());
             }
             // A function that worked in place has returned the buffer that the next block will use.
-            return output.data == input ? input.clone() : output.data;
+            return output.data == block ? block.clone() : output.data;
           };
         });
   }
 
-  private static Samples map(Samples samples, Shape shape, int rows, Supplier<Worker> newWorker) {
-    return Memory.guard(
-        () -> "the work on " + samples,
-        "use smaller samples",
-        () -> inMemory(samples, shape, rows, newWorker));
+  Samples byBatches(Samples.BatchFunction function) {
+    return run(
+        Batches.rows(widest(), encoding),
+        (first, batch) -> {
+          Samples output;
+          try {
+            output = function.apply(first, batch).load();
+          } catch (NonFiniteValue e) {
+            throw e.afterSamples(first);
+          }
+          batch.requirePaired("samples in the batch", output, "results");
+          shape.requireFits("the function's result", output.shape());
+          return output.blocks().parts().stream().map(block -> block.as(encoding)).toList();
+        });
   }
 
-  private static Samples inMemory(
-      Samples samples, Shape shape, int rows, Supplier<Worker> newWorker) {
-    Blocks.requireRoom(samples.count(), shape.size(), Encoding.DOUBLES);
-    List<Block> result = new ArrayList<>();
-    samples.forEachBatch(
+  private Samples inParallel(int rows, Supplier<Worker> newWorker) {
+    // Each thread holds a block and its scratch space, so only a few work on large ones at once.
+    int threads = Memory.threadsFor((double) Double.BYTES * rows * widest());
+    return run(
+        threads < Parallel.workers() ? threads * rows : Integer.MAX_VALUE,
         (first, batch) -> {
           Block[] blocks = new Block[Parallel.parts(batch.count(), rows)];
           Parallel.forEachWithWorker(
@@ -99,17 +131,68 @@ final class SampleMapping {
                 return part -> {
                   int from = part * rows;
                   int count = Math.min(rows, batch.count() - from);
+                  double[] values = worker.fill(batch, first, from, count);
                   blocks[part] =
-                      Block.checked(
-                          worker.fill(batch, first, from, count),
-                          Encoding.DOUBLES,
-                          first + from,
-                          count,
-                          shape.size());
+                      Block.checked(values, Encoding.DOUBLES, first + from, count, shape.size())
+                          .as(encoding);
                 };
               });
-          Collections.addAll(result, blocks);
+          return Arrays.asList(blocks);
         });
-    return new Samples(new Blocks(result), shape, List.of(), samples.unit());
+  }
+
+  private Samples run(int batchRows, Step step) {
+    int count = input.count();
+    Labels labels = input.labels().withColumnNames(List.of());
+    if (count > 1 && Memory.isForStreaming((double) count * shape.size() * encoding.bytes())) {
+      return Samples.streamed(count, shape, encoding, first -> new Pass(first, batchRows, step))
+          .with(labels);
+    }
+    try (var pass = new Pass(0, batchRows, step)) {
+      return pass.next(count).with(labels);
+    }
+  }
+
+  private int widest() {
+    return Math.max(input.shape().size(), shape.size());
+  }
+
+  private final class Pass implements SampleReader {
+    private final SampleReader source;
+    private final int batchRows;
+    private final Step step;
+    private int position;
+
+    Pass(int first, int batchRows, Step step) {
+      this.batchRows = Math.min(batchRows, Batches.rows(input));
+      this.step = step;
+      source = input.slice(first, input.count()).reader();
+      position = first;
+    }
+
+    @Override
+    public Samples next(int count) {
+      return Memory.guard(
+          () -> "the work on " + input,
+          "use smaller samples, or hold fewer results at once",
+          () -> compute(count));
+    }
+
+    private Samples compute(int count) {
+      Blocks.requireRoom(count, shape.size(), encoding);
+      List<Block> blocks = new ArrayList<>();
+      for (int end = position + count; position < end; ) {
+        Parallel.stopIfInterrupted();
+        Samples batch = source.next(Math.min(batchRows, end - position));
+        blocks.addAll(step.apply(position, batch));
+        position += batch.count();
+      }
+      return new Samples(new Blocks(blocks), shape, List.of());
+    }
+
+    @Override
+    public void close() {
+      source.close();
+    }
   }
 }

@@ -14,14 +14,16 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Immutable samples of one {@link Shape}. A sample is a row.
  *
  * <p>Every value is finite: a NaN or an infinity is refused, with its sample and position, when the
  * samples are made. Indices start at 0. Samples too large for memory are {@linkplain #streamed
- * streamed}, and work in every call whose result fits.
+ * streamed}. A call that gives one result for each sample, such as an operator, noise or an
+ * estimator, returns streamed samples if they would take more than a quarter of the heap's limit.
+ * Those are computed whenever they are read, with the same values each time; {@link #load} keeps
+ * them. A call that cannot fit throws a {@link io.github.bayesrisk.limits.TooLargeException}.
  */
 public final class Samples {
   /** Computes one sample from another. It is called from several threads. */
@@ -31,6 +33,20 @@ public final class Samples {
      * Writes every value of {@code output}, for sample {@code index}. It may overwrite the input.
      */
     void apply(int index, double[] input, double[] output);
+  }
+
+  /** Computes a matrix of samples from another. It is called from several threads. */
+  @FunctionalInterface
+  public interface BlockFunction {
+    /** A row for each of the rows that start at sample {@code first}, which it may overwrite. */
+    DMatrixRMaj apply(int first, DMatrixRMaj rows);
+  }
+
+  /** Computes a batch of samples from another. It is called on one thread at a time. */
+  @FunctionalInterface
+  public interface BatchFunction {
+    /** One result for each sample of the batch that starts at sample {@code first}. */
+    Samples apply(int first, Samples batch);
   }
 
   /** Receives consecutive samples, in memory. */
@@ -50,22 +66,18 @@ public final class Samples {
   /** Samples to fit on, and samples held out. */
   public record Split(Samples train, Samples test) {}
 
-  private static final int BATCH_BYTES = 1 << 24;
-
   private final Storage storage;
   private final Shape shape;
-  private final List<String> columnNames;
-  private final Scale.Unit unit;
+  private final Labels labels;
 
   Samples(Storage storage, Shape shape, List<String> columnNames) {
-    this(storage, shape, columnNames, storage.unit());
+    this(storage, shape, Labels.of(storage.unit()).withColumnNames(columnNames));
   }
 
-  Samples(Storage storage, Shape shape, List<String> columnNames, Scale.Unit unit) {
-    this.unit = unit;
+  Samples(Storage storage, Shape shape, Labels labels) {
     this.storage = storage;
     this.shape = shape;
-    this.columnNames = columnNames;
+    this.labels = labels;
   }
 
   /** A copy of the rows, as vectors. */
@@ -171,7 +183,7 @@ public final class Samples {
 
   /** What the values are measured in. Samples computed from these inherit it. */
   public Scale.Unit unit() {
-    return unit;
+    return labels.unit();
   }
 
   /** Whether the samples stay outside memory, and are read or computed again on every pass. */
@@ -181,7 +193,12 @@ public final class Samples {
 
   /** The name of each value of a sample, or an empty list if they have none. */
   public List<String> columnNames() {
-    return columnNames;
+    return labels.columnNames();
+  }
+
+  /** The group of each sample, or an empty list if {@linkplain #withGroups none were given}. */
+  public List<String> groups() {
+    return labels.groups();
   }
 
   /** A copy of one sample. */
@@ -270,7 +287,7 @@ public final class Samples {
           "shape is %s, with %d values, but each sample has %d",
           newShape, newShape.size(), shape.size());
     }
-    return new Samples(storage, newShape, columnNames, unit);
+    return new Samples(storage, newShape, labels);
   }
 
   /** The same samples with a name for each value. */
@@ -279,12 +296,32 @@ public final class Samples {
       throw Require.invalid(
           "there are %d names, but each sample has %d values", names.size(), shape.size());
     }
-    return new Samples(storage, shape, List.copyOf(names), unit);
+    return with(labels.withColumnNames(List.copyOf(names)));
   }
 
   /** The same values, stated to be in this unit. */
   public Samples withUnit(Scale.Unit newUnit) {
-    return new Samples(storage, shape, columnNames, newUnit);
+    return with(labels.withUnit(newUnit));
+  }
+
+  /**
+   * The same samples, each in a named group, such as its patient. Cross-validation and held-out
+   * errors keep a group on one side. Groups stay with their samples through slicing and mapping.
+   *
+   * @param groups one for each sample; an empty name is no group
+   */
+  public Samples withGroups(List<String> groups) {
+    if (groups.size() != count()) {
+      throw Require.invalid(
+          "there are %d group labels, but each of the %d samples needs one",
+          groups.size(), count());
+    }
+    return with(labels.withGroups(List.copyOf(groups)));
+  }
+
+  /** As {@link #withGroups(List)}, with a number for each name. */
+  public Samples withGroups(int... groups) {
+    return withGroups(Arrays.stream(groups).mapToObj(Integer::toString).toList());
   }
 
   /**
@@ -312,39 +349,77 @@ public final class Samples {
   }
 
   /**
-   * Images of shape (channels, height, width), as in PyTorch, in the order that this library uses.
+   * Images of shape (channels, height, width), as in PyTorch, with the channels last as this
+   * library has them. Four axes are a volume. Pixels stay pixels.
    */
   public Samples channelsLast() {
-    int[] axes = shape.dimensions();
-    if (axes.length != 3) {
-      throw Require.invalid("shape is %s, but must be (channels, height, width)", shape);
-    }
-    return map(
-        Shape.image(axes[1], axes[2], axes[0]),
-        () ->
-            (index, planes, pixels) ->
-                Matrices.transpose(planes, pixels, 0, axes[0], axes[1] * axes[2]));
+    return Axes.channelsLast(this);
   }
 
   /** The columns as samples, for data that has a sample in each column. */
   public Samples transposed() {
-    Require.atLeast("the number of samples", count(), 1);
-    return Memory.guard(
-        () -> "transposing " + this,
-        "save the data with a sample in each row",
-        () -> wrap(Matrices.transpose(toMatrix()), Shape.of(count())).withUnit(unit));
+    return withShape(Shape.of(shape.size())).samplesLast();
+  }
+
+  /**
+   * The samples of an array whose last axis counts them, as is MATLAB's habit. A height × width × n
+   * array is read as height samples of width × n; this gives its n images. A complex array has one
+   * more axis after that one, so it needs {@link #samplesAlong}.
+   */
+  public Samples samplesLast() {
+    return samplesAlong(shape.dimensions().length);
+  }
+
+  /**
+   * The samples of an array in which another axis than the first counts them. It makes one copy.
+   *
+   * @param axis of the whole array, as in its file: 0 is the axis that counts the samples now
+   */
+  public Samples samplesAlong(int axis) {
+    return Axes.samplesAlong(this, axis);
+  }
+
+  /**
+   * All samples as one, with an axis in front that counted them. A kernel or an image that was
+   * saved as a plain array is read row by row, and this puts it together.
+   */
+  public Samples asOneSample() {
+    return Axes.asOneSample(this);
+  }
+
+  /** These images, such as the pages of a stack, as the slices of one {@link Shape#volume}. */
+  public Samples asVolume() {
+    return Axes.asVolume(this);
+  }
+
+  /** The slices of each volume in turn, as images in memory. It undoes {@link #asVolume}. */
+  public Samples pages() {
+    return Axes.pages(this);
+  }
+
+  /** |z| of complex samples, whose last axis of two is dropped. */
+  public Samples magnitude() {
+    return ComplexParts.magnitude(this);
+  }
+
+  /** arg z of complex samples, in radians from −π to π. Their last axis of two is dropped. */
+  public Samples phase() {
+    return ComplexParts.phase(this);
   }
 
   /** Samples {@code from} to {@code to - 1}, without a copy. */
   public Samples slice(int from, int to) {
     requireRange(from, to);
-    return with(storage.slice(from, to));
+    return new Samples(storage.slice(from, to), shape, labels.slice(from, to));
   }
 
-  /** The samples at these indices, which may repeat. */
+  /** A copy, in memory, of the samples at these indices, which may repeat. */
   public Samples select(int... indices) {
     Arrays.stream(indices).forEach(this::requireIndex);
-    return with(blocks().select(indices, shape.size()));
+    return Memory.guard(
+        () -> "selecting " + indices.length + " of " + this,
+        "select fewer, or take a slice",
+        () -> new Samples(SampleCopies.selected(this, indices), shape, labels.select(indices)));
   }
 
   /** Each sample followed by the other set's, as one vector. They are joined as they are read. */
@@ -382,20 +457,37 @@ public final class Samples {
   }
 
   /**
-   * A function applied to each sample, in parallel.
+   * A function applied to each sample, in parallel. It must have no side effects, because a result
+   * that is too large to hold is streamed.
    *
    * @param newFunction makes one function for each thread, so that it can keep scratch space
    */
   public Samples map(Shape outputShape, Supplier<RowFunction> newFunction) {
-    return SampleMapping.byRows(this, outputShape, newFunction);
+    return new SampleMapping(this, outputShape, Encoding.DOUBLES).byRows(newFunction);
   }
 
   /**
    * A function applied, in parallel, to matrices of consecutive samples. It returns a new matrix
-   * with a row for each sample, which the result keeps.
+   * with a row for each sample, which the result keeps. It streams as {@link #map} does.
    */
   public Samples mapBlocks(Shape outputShape, UnaryOperator<DMatrixRMaj> function) {
-    return SampleMapping.byBlocks(this, outputShape, function);
+    return new SampleMapping(this, outputShape, Encoding.DOUBLES).byProducts(function);
+  }
+
+  /**
+   * As {@link #mapBlocks(Shape, UnaryOperator)}, for a function that needs the samples' numbers, as
+   * a seeded draw does. Even a few large samples are shared among the threads.
+   */
+  public Samples mapBlocks(Shape outputShape, BlockFunction function) {
+    return new SampleMapping(this, outputShape, Encoding.DOUBLES).byBlocks(function);
+  }
+
+  /**
+   * A function applied to one batch after another, each in memory. This makes a computation of many
+   * steps stream as {@link #map} does, with its intermediate results the size of a batch.
+   */
+  public Samples mapBatches(Shape outputShape, BatchFunction function) {
+    return new SampleMapping(this, outputShape, Encoding.DOUBLES).byBatches(function);
   }
 
   /** Hands over all samples in order, in batches that fit in memory. */
@@ -403,7 +495,7 @@ public final class Samples {
     if (storage instanceof Blocks) {
       consumer.accept(0, this);
     } else {
-      forEachBatch(batchSize(), consumer);
+      forEachBatch(Batches.rows(this), consumer);
     }
   }
 
@@ -412,15 +504,9 @@ public final class Samples {
     requirePaired("samples", other, "others");
     try (SampleReader others = other.reader()) {
       forEachBatch(
-          Math.min(batchSize(), other.batchSize()),
+          Math.min(Batches.rows(this), Batches.rows(other)),
           (first, batch) -> consumer.accept(first, batch, others.next(batch.count())));
     }
-  }
-
-  private int batchSize() {
-    return storage instanceof Blocks
-        ? Integer.MAX_VALUE
-        : (int) Math.max(1, BATCH_BYTES / ((long) shape.size() * encoding().bytes()));
   }
 
   /** Hands over all samples in order, {@code size} at a time. */
@@ -436,13 +522,15 @@ public final class Samples {
 
   /** Opens one pass through the samples, for work that reads several sets in step. */
   public SampleReader reader() {
-    return new Pass(
+    return new Batches(
+        this,
         storage instanceof Streamed streamed ? streamed.source().apply(streamed.first()) : null);
   }
 
   /** The same samples in memory. */
   public Samples load() {
-    return with(blocks());
+    return Memory.guard(
+        () -> "loading " + this, "leave them streamed, or take a slice", () -> with(blocks()));
   }
 
   Blocks blocks() {
@@ -455,8 +543,16 @@ public final class Samples {
     return new Blocks(parts);
   }
 
-  private Samples with(Storage other) {
-    return new Samples(other, shape, columnNames, unit);
+  Samples with(Storage other) {
+    return new Samples(other, shape, labels);
+  }
+
+  Samples with(Labels other) {
+    return new Samples(storage, shape, other);
+  }
+
+  Labels labels() {
+    return labels;
   }
 
   /** Refuses other samples, naming both sets, unless there is one for each of these. */
@@ -497,41 +593,5 @@ public final class Samples {
         + (shape.isFlat() ? " values, " : ", ")
         + encoding()
         + (isStreamed() ? ", streamed" : "");
-  }
-
-  private final class Pass implements SampleReader {
-    private final @Nullable SampleReader source;
-    private int position;
-
-    Pass(@Nullable SampleReader source) {
-      this.source = source;
-    }
-
-    @Override
-    public Samples next(int count) {
-      Samples expected = slice(position, position + count);
-      position += count;
-      if (source == null) {
-        return expected;
-      }
-      Samples read = source.next(count);
-      Samples batch =
-          encoding().divisor() == 1 && read.encoding().unscaled() == encoding()
-              ? read.unscaled()
-              : read;
-      if (batch.count() != count
-          || batch.shape.size() != shape.size()
-          || (count > 0 && batch.encoding() != encoding())) {
-        throw Require.invalid("the source gave %s, but %s were expected", batch, expected);
-      }
-      return with(batch.blocks());
-    }
-
-    @Override
-    public void close() {
-      if (source != null) {
-        source.close();
-      }
-    }
   }
 }

@@ -7,6 +7,7 @@ final class SideBySide {
   static Samples of(Samples left, Samples right) {
     int width = left.shape().size();
     Shape shape = Shape.of(width + right.shape().size());
+    Scale.Unit unit = left.unit() == right.unit() ? left.unit() : Scale.Unit.NUMBERS;
     return Samples.streamed(
             left.count(),
             shape,
@@ -27,7 +28,8 @@ final class SideBySide {
                                 (index, input, output) -> {
                                   System.arraycopy(input, 0, output, 0, width);
                                   targets.copyTo(index, index + 1, output, width);
-                                });
+                                })
+                        .load();
                   }
 
                   @Override
@@ -37,6 +39,6 @@ final class SideBySide {
                     }
                   }
                 })
-        .withUnit(left.unit() == right.unit() ? left.unit() : Scale.Unit.NUMBERS);
+        .with(Labels.of(unit).withGroups(left.groups().isEmpty() ? right.groups() : left.groups()));
   }
 }

@@ -53,6 +53,24 @@ public final class Memory {
         });
   }
 
+  /**
+   * Whether samples of this size stay outside memory. The rule looks at the heap's limit and never
+   * at what is free, so a program behaves alike on every run. A quarter leaves room for the truth,
+   * its observations and their estimates side by side.
+   */
+  public static boolean isForStreaming(double bytes) {
+    return bytes > Runtime.getRuntime().maxMemory() / 4.0;
+  }
+
+  /**
+   * How many threads may each work on an item of this size. The items get a sixteenth of the heap's
+   * limit, which leaves each thread room for several copies.
+   */
+  public static int threadsFor(double bytesEach) {
+    double items = Runtime.getRuntime().maxMemory() / 16.0 / bytesEach;
+    return (int) Math.max(1, Math.min(Parallel.workers(), items));
+  }
+
   /** Whether the heap has room for this many more bytes. */
   public static boolean hasRoomFor(double bytes) {
     if (bytes < NOT_WORTH_CHECKING || bytes <= free()) {
