@@ -31,7 +31,7 @@ import org.ejml.simple.SimpleMatrix;
 import org.junit.jupiter.api.Test;
 
 class BayesRiskTest {
-  private final Samples images = Phantoms.generate(500, 20, 20, 1);
+  private final Samples images = Phantoms.generate(500, 20, 20, 2);
   private final ForwardOperator blur = GaussianBlur.of(images.shape(), 5, 1);
 
   private BayesRisk deblurring() {

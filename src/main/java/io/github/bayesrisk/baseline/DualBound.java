@@ -41,7 +41,7 @@ final class DualBound {
     int size = operator.inputShape().size();
     int channels = operator.inputShape().channels();
     double[] probe = new double[operator.outputShape().size()];
-    worker.apply(Seeds.gaussian(1, size, 0).data, probe);
+    worker.apply(Seeds.PROBES.gaussian(1, size, 0).data, probe);
     List<double[]> basis = new ArrayList<>();
     for (int channel = 0; channel < channels; channel++) {
       int own = channel;

@@ -97,7 +97,7 @@ public final class LearnedEncoderDecoder {
     }
     Memory.requireMatrix(rank, Math.max(inputs, targets), 10, "choose a lower rank");
     Samples examples = signals.load();
-    SplittableRandom random = Seeds.stream(seed, 0);
+    SplittableRandom random = Seeds.WEIGHTS.stream(seed, 0);
     DMatrixRMaj encoder = smallWeights(rank, inputs, random);
     DMatrixRMaj decoderRows = smallWeights(rank, targets, random);
     var encoderUpdate = new Adam(encoder.data);
@@ -127,7 +127,7 @@ public final class LearnedEncoderDecoder {
 
   private static DMatrixRMaj smallWeights(int rows, int columns, SplittableRandom random) {
     return Matrices.scaleRows(
-        Seeds.gaussian(rows, columns, random.nextLong()), i -> 0.3 / Math.sqrt(columns));
+        Seeds.WEIGHTS.gaussian(rows, columns, random.nextLong()), i -> 0.3 / Math.sqrt(columns));
   }
 
   @Override

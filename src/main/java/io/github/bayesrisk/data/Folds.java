@@ -92,7 +92,7 @@ public final class Folds {
     }
     return seed == null
         ? IntStream.rangeClosed(1, folds).mapToObj(run -> inTime(groups, run)).toList()
-        : dealt(groups, Seeds.permutation(distinct, seed));
+        : dealt(groups, Seeds.FOLDS.permutation(distinct, seed));
   }
 
   private Fold inTime(int[] groups, int run) {

@@ -21,7 +21,9 @@ public final class Phantoms {
     Samples[] images = new Samples[count];
     Parallel.forEach(
         count,
-        i -> images[i] = Samples.wrapPixels(draw(height, width, Seeds.stream(seed, i)), shape));
+        i ->
+            images[i] =
+                Samples.wrapPixels(draw(height, width, Seeds.PHANTOMS.stream(seed, i)), shape));
     return Samples.concat(Arrays.asList(images));
   }
 

@@ -438,7 +438,7 @@ public final class Samples {
    * seed.
    */
   public Samples shuffle(long seed) {
-    return select(Seeds.permutation(count(), seed));
+    return select(Seeds.SHUFFLE.permutation(count(), seed));
   }
 
   /**

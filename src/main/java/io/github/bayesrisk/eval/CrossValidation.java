@@ -181,7 +181,8 @@ public final class CrossValidation {
               Samples targets = train.select(out);
               return new Fold(
                   problems.apply(train.select(kept)),
-                  noise.addTo(operator.apply(targets), Seeds.stream(seed, out[0]).nextLong()),
+                  noise.addTo(
+                      operator.apply(targets), Seeds.VALIDATION.stream(seed, out[0]).nextLong()),
                   targets);
             });
     // The search is over the odds, so that it can come near either end. Fewer samples start it

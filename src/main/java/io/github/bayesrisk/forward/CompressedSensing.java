@@ -21,9 +21,7 @@ public final class CompressedSensing {
         shape.size(),
         2,
         "take fewer measurements, or use FourierSampling");
-    // A stream of its own: noise drawn with the same seed must not repeat the matrix's rows.
-    DMatrixRMaj matrix =
-        Seeds.gaussian(measurements, shape.size(), Seeds.stream(seed, -1).nextLong());
+    DMatrixRMaj matrix = Seeds.SENSING_MATRIX.gaussian(measurements, shape.size(), seed);
     CommonOps_DDRM.scale(1 / Math.sqrt(measurements), matrix);
     return MatrixOperator.of(matrix).withShapes(shape, Shape.of(measurements));
   }

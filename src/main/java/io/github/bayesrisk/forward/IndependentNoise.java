@@ -36,7 +36,7 @@ final class IndependentNoise extends Noise {
         samples.shape(),
         () ->
             (index, clean, noisy) -> {
-              SplittableRandom random = Seeds.stream(seed, index);
+              SplittableRandom random = Seeds.NOISE.stream(seed, index);
               for (int j = 0; j < clean.length; j++) {
                 noisy[j] = clean[j] + each[j] * random.nextGaussian();
               }

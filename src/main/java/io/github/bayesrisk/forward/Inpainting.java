@@ -48,7 +48,7 @@ public final class Inpainting extends WorkerOperator {
    * sample.
    */
   public static Inpainting randomPixels(Shape shape, double seenShare, long seed) {
-    int[] order = Seeds.permutation(shape.height() * shape.width(), seed);
+    int[] order = Seeds.PIXEL_MASK.permutation(shape.height() * shape.width(), seed);
     long seen = Math.round(Require.share("seenShare", seenShare) * order.length);
     return new Inpainting(shape, mask(shape, i -> order[i] < seen));
   }

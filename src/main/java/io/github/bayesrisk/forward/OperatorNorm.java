@@ -33,7 +33,7 @@ final class OperatorNorm {
     int size = operator.inputShape().size();
     double[] image = new double[operator.outputShape().size()];
     double[] previous = new double[size];
-    double[] current = Seeds.gaussian(1, size, 0).data;
+    double[] current = Seeds.PROBES.gaussian(1, size, 0).data;
     double[] next = new double[size];
     var tridiagonal = new DMatrixRMaj(MAX_STEPS + 1, MAX_STEPS + 1);
     double length = Vectors.norm(current);

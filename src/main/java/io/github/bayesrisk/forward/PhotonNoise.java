@@ -24,7 +24,7 @@ final class PhotonNoise extends Noise {
         samples.shape(),
         () ->
             (index, clean, noisy) -> {
-              SplittableRandom random = Seeds.stream(seed, index);
+              SplittableRandom random = Seeds.NOISE.stream(seed, index);
               for (int j = 0; j < clean.length; j++) {
                 double counted =
                     clean[j] > 0 ? gain * Poisson.draw(clean[j] / gain, random) : clean[j];

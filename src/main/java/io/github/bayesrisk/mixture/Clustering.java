@@ -92,7 +92,7 @@ final class Clustering {
 
   /** k-means++: each seed is drawn in proportion to its squared distance from those before. */
   private List<Cluster> spreadOut(int count, long seed) {
-    SplittableRandom random = Seeds.stream(seed, 0);
+    SplittableRandom random = Seeds.CLUSTERING.stream(seed, 0);
     double[] lengths = Matrices.rowSquaredNorms(points);
     double[] distances = Vectors.of(labels.length, i -> Double.MAX_VALUE);
     List<Cluster> seeds = new ArrayList<>();

@@ -57,7 +57,7 @@ final class Batches {
     int[] indices = new int[size * Math.max(1, wanted / size)];
     for (int i = 0; i < indices.length; i++) {
       if (taken == order.length) {
-        order = Seeds.permutation(samples.count(), random.nextLong());
+        order = Seeds.TRAINING.permutation(samples.count(), random.nextLong());
         taken = 0;
       }
       indices[i] = order[taken++];

@@ -32,7 +32,9 @@ final class GenerativePrior {
   /** The negative evidence lower bound for each value, up to a scale and a constant. */
   Tensor loss(Tensor truth, long seed) {
     Tensor codes = encode(truth);
-    Tensor draws = Tensors.of(Seeds.gaussian((int) truth.size(0), CODE, seed), truth.scalar_type());
+    Tensor draws =
+        Tensors.of(
+            Seeds.LATENT_CODES.gaussian((int) truth.size(0), CODE, seed), truth.scalar_type());
     Tensor decoded = generate(codes.add(draws, new Scalar(CODE_NOISE)));
     return torch
         .mse_loss(decoded, truth)

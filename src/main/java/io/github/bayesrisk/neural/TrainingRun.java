@@ -64,7 +64,7 @@ final class TrainingRun {
     this.settings = settings;
     this.network = network;
     this.started = started;
-    random = Seeds.stream(seed, 1);
+    random = Seeds.TRAINING.stream(seed, 1);
     int size = settings.batchSize > 0 ? settings.batchSize : 2 * network.shardSize();
     Tensors.requireRoom(
         (double) size

@@ -33,7 +33,8 @@ interface Weights {
                 unused -> {
                   Memory.requireMatrix(rows, columns, 4, "use a narrower network");
                   DMatrixRMaj matrix =
-                      Seeds.gaussian(rows, columns, Seeds.stream(seed, drawn.size()).nextLong());
+                      Seeds.WEIGHTS.gaussian(
+                          rows, columns, Seeds.WEIGHTS.stream(seed, drawn.size()).nextLong());
                   CommonOps_DDRM.scale(spread, matrix);
                   return matrix;
                 }));

@@ -58,7 +58,7 @@ public final class BlockLanczos {
   }
 
   private Eigenpairs iterate() {
-    DMatrixRMaj block = Householder.of(Seeds.gaussian(BLOCK, basis.numCols, 0)).basis();
+    DMatrixRMaj block = Householder.of(Seeds.PROBES.gaussian(BLOCK, basis.numCols, 0)).basis();
     for (int restarts = 0, step = 1; ; step++) {
       DMatrixRMaj residuals = extend(block);
       boolean full = used + BLOCK > basis.numRows;
@@ -108,7 +108,8 @@ public final class BlockLanczos {
     PivotedFactor factor = Cholesky.of(Dense.rowGram(residuals), scale).factor();
     DMatrixRMaj block = factor.solve(residuals);
     if (factor.rank() < BLOCK) {
-      block = Matrices.stack(block, Seeds.gaussian(BLOCK - factor.rank(), basis.numCols, step));
+      block =
+          Matrices.stack(block, Seeds.PROBES.gaussian(BLOCK - factor.rank(), basis.numCols, step));
     }
     // Once is not enough to keep the basis orthogonal; twice is.
     removeBasis(block);

@@ -50,7 +50,7 @@ final class OpenBlasLanczos {
     overlaps = arena.doubles(maxSteps);
     diagonal = new double[maxSteps];
     offDiagonal = new double[maxSteps];
-    vector = Seeds.gaussian(1, n, 0).data;
+    vector = Seeds.PROBES.gaussian(1, n, 0).data;
   }
 
   static Optional<Eigenpairs> leading(DMatrixRMaj symmetric, int count) {

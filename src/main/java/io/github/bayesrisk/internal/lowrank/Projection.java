@@ -104,7 +104,8 @@ public final class Projection {
     double[] energies =
         Matrices.columnSquaredNorms(
             apply(
-                Matrices.scaleColumns(Seeds.gaussian(PROBES, signalScale.length, 0), signalScale)));
+                Matrices.scaleColumns(
+                    Seeds.PROBES.gaussian(PROBES, signalScale.length, 0), signalScale)));
     return Vectors.of(energies.length, j -> Math.sqrt(energies[j] / PROBES));
   }
 }

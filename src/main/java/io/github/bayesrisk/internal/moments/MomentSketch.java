@@ -103,7 +103,7 @@ public final class MomentSketch {
     int size = marginals.shape.size();
     requireRoom(rank, size, count);
     double[] centre = marginals.mean.value();
-    DMatrixRMaj basis = Seeds.gaussian(rank, size, seed);
+    DMatrixRMaj basis = Seeds.SKETCH.gaussian(rank, size, seed);
     DMatrixRMaj image = basis;
     for (int pass = 0; pass < passes; pass++) {
       basis = Householder.of(image).basis();

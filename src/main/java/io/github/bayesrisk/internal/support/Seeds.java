@@ -3,18 +3,46 @@ package io.github.bayesrisk.internal.support;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
 
-/** Independent random streams from one seed, so that no result depends on the number of threads. */
-public final class Seeds {
-  private Seeds() {}
+/**
+ * The purposes for which random numbers are drawn. Each has streams of its own, so a user who gives
+ * every call the same seed still gets noise that is independent of the signals and the masks. Each
+ * sample or row has a stream too, so no result depends on the number of threads.
+ */
+public enum Seeds {
+  NOISE(0),
+  SENSING_MATRIX(1),
+  PHANTOMS(2),
+  SHUFFLE(3),
+  FOLDS(4),
+  PIXEL_MASK(5),
+  FOURIER_MASK(6),
+  SKETCH(7),
+  CLUSTERING(8),
+  POSTERIOR(9),
+  VALIDATION(10),
+  WEIGHTS(11),
+  TRAINING(12),
+  LATENT_CODES(13),
+  /** The start and test vectors of iterative methods. */
+  PROBES(14);
+
+  /** Decides what a seed gives, so it is never changed or used twice. */
+  private final int number;
+
+  Seeds(int number) {
+    this.number = number;
+  }
 
   /** Stream number {@code index} of {@code seed}. */
-  public static SplittableRandom stream(long seed, long index) {
+  public SplittableRandom stream(long seed, long index) {
+    // No sample has a negative index, so those streams of the noise are free to seed the others.
+    long own = this == NOISE ? seed : NOISE.stream(seed, -number).nextLong();
     // Hashed twice: otherwise seed 1 would repeat seed 0, one index later.
-    return new SplittableRandom(hash(hash(seed) + index));
+    return new SplittableRandom(hash(hash(own) + index));
   }
 
   /** A matrix of standard normal values. */
-  public static DMatrixRMaj gaussian(int rows, int columns, long seed) {
+  public DMatrixRMaj gaussian(int rows, int columns, long seed) {
     var matrix = new DMatrixRMaj(rows, columns);
     for (int i = 0; i < rows; i++) {
       SplittableRandom random = stream(seed, i);
@@ -26,7 +54,7 @@ public final class Seeds {
   }
 
   /** The numbers 0 to {@code count - 1} in random order. */
-  public static int[] permutation(int count, long seed) {
+  public int[] permutation(int count, long seed) {
     SplittableRandom random = stream(seed, 0);
     int[] order = new int[count];
     for (int i = 0; i < count; i++) {
