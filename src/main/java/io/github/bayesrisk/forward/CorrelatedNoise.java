@@ -1,12 +1,14 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
-import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /** Noise with a full covariance. */
 final class CorrelatedNoise extends Noise {
@@ -24,17 +26,21 @@ final class CorrelatedNoise extends Noise {
     if (factor.numCols == 0) {
       return samples;
     }
-    Samples draws =
-        Noise.white(1)
-            .sample(samples.count(), Shape.of(factor.numCols), seed)
-            .mapBlocks(samples.shape(), rows -> Dense.multiplyTransB(rows, factor));
-    return samples.map(
+    Scale.requireNoise(samples, Math.sqrt(Matrices.squaredNorm(factor) / factor.numRows));
+    return samples.mapBlocks(
         samples.shape(),
-        () ->
-            (index, clean, noisy) -> {
-              draws.copyTo(index, index + 1, noisy, 0);
-              Vectors.addScaled(noisy, 1, clean);
-            });
+        (first, clean) -> {
+          var draws = new DMatrixRMaj(clean.numRows, factor.numCols);
+          for (int i = 0; i < draws.numRows; i++) {
+            SplittableRandom random = Seeds.NOISE.stream(seed, first + i);
+            for (int j = 0; j < draws.numCols; j++) {
+              draws.unsafe_set(i, j, random.nextGaussian());
+            }
+          }
+          DMatrixRMaj noisy = Dense.multiplyTransB(draws, factor);
+          CommonOps_DDRM.addEquals(noisy, clean);
+          return noisy;
+        });
   }
 
   @Override

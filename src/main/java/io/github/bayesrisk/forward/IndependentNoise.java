@@ -1,8 +1,9 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.OptionalDouble;
@@ -32,6 +33,7 @@ final class IndependentNoise extends Noise {
     if (Vectors.max(sigmas) == 0) {
       return samples;
     }
+    Scale.requireNoise(samples, Vectors.norm(each) / Math.sqrt(each.length));
     return samples.map(
         samples.shape(),
         () ->
@@ -61,7 +63,7 @@ final class IndependentNoise extends Noise {
 
   @Override
   public DMatrixRMaj covariance(int size) {
-    Memory.requireMatrix(size, size, 1, "use the variances");
+    Matrices.requireRoom(size, size);
     return CommonOps_DDRM.diag(variances(size));
   }
 
@@ -69,8 +71,7 @@ final class IndependentNoise extends Noise {
   public DMatrixRMaj factor(int size) {
     double[] each = sigmas(size);
     int[] noisy = IntStream.range(0, size).filter(i -> each[i] > 0).toArray();
-    Memory.requireMatrix(size, noisy.length, 1, "use the variances");
-    var factor = new DMatrixRMaj(size, noisy.length);
+    DMatrixRMaj factor = Matrices.allocate(size, noisy.length);
     for (int column = 0; column < noisy.length; column++) {
       factor.set(noisy[column], column, each[noisy[column]]);
     }

@@ -1,11 +1,12 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
 import java.util.OptionalDouble;
 import org.ejml.data.DMatrixRMaj;
 
@@ -51,21 +52,53 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
    * @throws IllegalArgumentException if either is negative or not finite
    */
   public static Noise poissonGaussian(double gain, double sigma) {
+    return poissonGaussian(gain, sigma, 0);
+  }
+
+  /**
+   * As {@link #poissonGaussian(double, double)}, for a camera that reads {@code offset} in the
+   * dark: the variance is gain·(v − offset) + sigma².
+   */
+  public static Noise poissonGaussian(double gain, double sigma, double offset) {
     Noise read = white(sigma);
-    return Require.nonNegative("gain", gain) == 0 ? read : new PhotonNoise(gain, sigma);
+    Require.nonNegative("the size of the offset", Math.abs(offset));
+    return Require.nonNegative("gain", gain) == 0 ? read : new PhotonNoise(gain, sigma, offset);
+  }
+
+  /**
+   * Measures the noise in signals, images or volumes, from their smoothest patches. Clipped values,
+   * constant regions and values that a mask has set to zero are left out.
+   *
+   * <p>It assumes that neighbouring values have independent noise, the same in every channel, and
+   * that the signal is smooth somewhere. Random projections, for one, look like noise throughout.
+   * It reads at most 12,000 patches, so time and memory do not grow with the samples.
+   *
+   * @param observed one or more noisy samples
+   * @return {@linkplain #poissonGaussian photon noise} if the variance clearly grows with the
+   *     signal, and otherwise white noise, with a sigma of 0 if there is none to be seen
+   * @throws IllegalArgumentException if there is no sample, or it has fewer than 16 values
+   */
+  public static Noise estimate(Samples observed) {
+    return NoiseEstimate.of(observed);
   }
 
   /**
    * The samples with noise added. The draw for a sample depends only on the seed and its index, not
-   * on the number of threads or on the samples after it.
+   * on the number of threads or on the samples after it. A result too large for memory is streamed.
+   *
+   * @throws IllegalArgumentException if the samples are pixels in [0, 1] and the noise is on the
+   *     scale of 0 to 255
    */
   public abstract Samples addTo(Samples samples, long seed);
 
-  /** Noise alone: what {@link #addTo} would add to that many samples. */
+  /** Noise alone: what {@link #addTo} would add to that many samples of zeros. */
   public Samples sample(int count, Shape shape, long seed) {
-    Memory.requireMatrix(
-        Require.atLeast("count", count, 0), shape.size(), 1.2, "draw fewer samples");
-    return addTo(Samples.wrapPixels(new byte[count * shape.size()], shape), seed);
+    Samples blank = Samples.wrapPixels(new byte[Require.atLeast("count", count, 0)], Shape.of(1));
+    return addTo(
+        blank
+            .withUnit(Scale.Unit.NUMBERS)
+            .map(shape, () -> (index, unused, zeros) -> Arrays.fill(zeros, 0)),
+        seed);
   }
 
   /**
@@ -73,8 +106,8 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
    * estimator's risk depends on nothing else, so the optimal map for the one is that for the other.
    *
    * @param meanObservation Fμ, the mean of the observations
-   * @return for photon noise, independent noise of variance gain·max(Fμ, 0) + sigma²; any other
-   *     noise returns itself
+   * @return for photon noise, independent noise of variance gain·max(Fμ − offset, 0) + sigma²; any
+   *     other noise returns itself
    */
   public Noise atMean(double[] meanObservation) {
     return this;
@@ -82,6 +115,11 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
 
   /** How fast the variance grows with the signal: 0, except for photon noise. */
   public double gain() {
+    return 0;
+  }
+
+  /** The value above which photon noise grows: 0, unless a camera's offset was given or found. */
+  public double offset() {
     return 0;
   }
 

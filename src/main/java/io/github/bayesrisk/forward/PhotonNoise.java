@@ -1,6 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -8,26 +9,30 @@ import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
 
-/** Counted photons, each worth {@code gain}, plus white read noise. */
+/** Counted photons, each worth {@code gain}, on top of an offset and white read noise. */
 final class PhotonNoise extends Noise {
   private final double gain;
   private final double sigma;
+  private final double offset;
 
-  PhotonNoise(double gain, double sigma) {
+  PhotonNoise(double gain, double sigma, double offset) {
+    this.offset = offset;
     this.gain = gain;
     this.sigma = sigma;
   }
 
   @Override
   public Samples addTo(Samples samples, long seed) {
+    Scale.requireNoise(samples, Math.sqrt(gain + sigma * sigma));
     return samples.map(
         samples.shape(),
         () ->
             (index, clean, noisy) -> {
               SplittableRandom random = Seeds.NOISE.stream(seed, index);
               for (int j = 0; j < clean.length; j++) {
+                double light = clean[j] - offset;
                 double counted =
-                    clean[j] > 0 ? gain * Poisson.draw(clean[j] / gain, random) : clean[j];
+                    light > 0 ? offset + gain * Poisson.draw(light / gain, random) : clean[j];
                 noisy[j] = counted + sigma * random.nextGaussian();
               }
             });
@@ -39,12 +44,17 @@ final class PhotonNoise extends Noise {
     return perCoordinate(
         Vectors.of(
             meanObservation.length,
-            i -> Math.sqrt(gain * Math.max(0, meanObservation[i]) + sigma * sigma)));
+            i -> Math.sqrt(gain * Math.max(0, meanObservation[i] - offset) + sigma * sigma)));
   }
 
   @Override
   public double gain() {
     return gain;
+  }
+
+  @Override
+  public double offset() {
+    return offset;
   }
 
   @Override
@@ -79,6 +89,10 @@ final class PhotonNoise extends Noise {
 
   @Override
   public String toString() {
-    return "photon noise with gain " + gain + " and sigma " + sigma;
+    return "photon noise with gain "
+        + gain
+        + " and sigma "
+        + sigma
+        + (offset == 0 ? "" : ", above an offset of " + offset);
   }
 }

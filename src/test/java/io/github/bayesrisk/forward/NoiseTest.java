@@ -76,6 +76,42 @@ class NoiseTest {
     assertThat(white.atMean(new double[] {5})).isSameAs(white);
   }
 
+  static Stream<Noise> strongNoises() {
+    return Stream.of(
+        Noise.white(25),
+        Noise.perCoordinate(25, 25),
+        Noise.correlated(CommonOps_DDRM.diag(625, 625)),
+        Noise.poissonGaussian(30, 0));
+  }
+
+  @ParameterizedTest
+  @MethodSource("strongNoises")
+  void noiseOnTheScaleOfBytesIsRefusedOnPixels(Noise noise) {
+    Samples pixels = Samples.wrapPixels(new byte[] {10, 100}, Shape.of(2));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> noise.addTo(pixels, 1))
+        .withMessageContaining("255");
+    assertThat(noise.addTo(pixels.unscaled(), 1).get(0)).isNotEqualTo(new double[] {10, 100});
+  }
+
+  @Test
+  void correlatedNoiseIsTheFactorTimesWhiteDraws() {
+    Noise noise = Noise.correlated(matrix(2, 2, 1, 1, 3));
+    DMatrixRMaj white = Noise.white(1).sample(40_000, Shape.of(2), 5).toMatrix();
+    assertClose(
+        noise.sample(40_000, Shape.of(2), 5).toMatrix(),
+        times(white, transposed(noise.factor(2))),
+        1e-15);
+  }
+
+  @Test
+  void moreNoiseThanMemoryIsStreamed() {
+    Samples noise = Noise.white(1).sample(1_000_000, Shape.of(100_000), 1);
+    assertThat(noise.isStreamed()).isTrue();
+    assertThat(noise.get(1)).isEqualTo(Noise.white(1).sample(2, Shape.of(100_000), 1).get(1));
+    assertThat(noise.get(999_999)).isNotEqualTo(noise.get(1));
+  }
+
   @Test
   void badLevelsAreRefused() {
     assertThatIllegalArgumentException()

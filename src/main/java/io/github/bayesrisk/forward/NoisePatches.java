@@ -1,0 +1,220 @@
+package io.github.bayesrisk.forward;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.support.Grid;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoublePredicate;
+
+/**
+ * The patches on which noise can be measured: spread over all samples and channels, and free of
+ * what carries none, such as clipped highlights, a black background or unobserved values.
+ *
+ * @param patch the shape of each
+ * @param values each one's values; there are none if the samples show no noise
+ * @param areRemains whether no patches were whole, so that these are runs of the values left in
+ *     them
+ */
+record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
+  /** If a tenth of these are smooth, they measure sigma to about 0.5%. */
+  private static final int MOST = 12_000;
+
+  /** So many whole patches are better than any number of broken ones. */
+  private static final int ENOUGH = 50;
+
+  /** The side of a patch, by the number of axes: enough values for three bands of frequencies. */
+  private static final int[] SIDES = {0, 32, 8, 4};
+
+  /** The fewest values in which those bands can be told apart. */
+  private static final int FEWEST_VALUES = 16;
+
+  /** Noise repeats a value along a run this long less than once in a hundred, at half a step. */
+  private static final int STILL_RUN = 8;
+
+  /** Rounded noise of half a step or more, and counts, repeat fewer neighbours than this share. */
+  private static final double MOST_REPEATS = 0.6;
+
+  static NoisePatches of(Samples observed) {
+    Shape shape = observed.shape();
+    // Noise is white along any axes, so lengths of no stated meaning can be taken as they stand.
+    Grid image = new Grid(shape.hasSpatialAxes() ? shape.spatialAxes() : shape.dimensions());
+    long axes = Arrays.stream(image.perAxis(image::length)).filter(length -> length > 3).count();
+    int side = SIDES[(int) Math.max(1, Math.min(axes, 3))];
+    Grid patch = image.withLengths(axis -> Math.min(side, image.length(axis)));
+    if (patch.size() < FEWEST_VALUES || observed.count() == 0) {
+      throw Require.invalid(
+          "the observations are %s, but measuring noise takes a sample with at least %d"
+              + " neighbouring values: state the noise, as with Noise.white",
+          observed, FEWEST_VALUES);
+    }
+    return usable(patch, gather(observed, image, patch));
+  }
+
+  private static List<double[]> gather(Samples observed, Grid image, Grid patch) {
+    int channels = observed.shape().size() / image.size();
+    Grid positions = image.withLengths(axis -> image.length(axis) - patch.length(axis) + 1);
+    long each = (long) positions.size() * channels;
+    long total = each * observed.count();
+    // Patches that are closer than this share nearly all their noise, and add nothing.
+    int count = (int) Math.min(MOST, (total + 3) / 4);
+    int[] rows = image.rowOffsets(patch);
+    int run = patch.rowLength();
+    double[] row = new double[run * channels];
+    List<double[]> patches = new ArrayList<>();
+    observed.forEachBatch(
+        (first, batch) -> {
+          while (patches.size() < count) {
+            int n = patches.size();
+            // The golden ratio's multiples keep the patches from lining up in a few columns.
+            long at = (long) ((n + n * 0.618033988749895 % 1) / count * total);
+            int sample = (int) (at / each) - first;
+            if (sample >= batch.count()) {
+              return;
+            }
+            int position = (int) (at % each / channels);
+            int corner = image.point(axis -> positions.coordinate(position, axis));
+            double[] values = new double[patch.size()];
+            for (int r = 0; r < rows.length; r++) {
+              int from = (corner + rows[r]) * channels;
+              batch.copyPartTo(sample, from, from + row.length, row, 0);
+              for (int i = 0; i < run; i++) {
+                values[r * run + i] = row[i * channels + (int) (at % channels)];
+              }
+            }
+            patches.add(values);
+          }
+        });
+    Parallel.stopIfInterrupted();
+    return patches;
+  }
+
+  private static NoisePatches usable(Grid patch, List<double[]> all) {
+    Extreme low = Extreme.of(all, -1);
+    Extreme high = Extreme.of(all, 1);
+    double lowest = low.isClipped() && !low.isCountOfZero() ? low.value : Double.NaN;
+    double highest = high.isClipped() ? high.value : Double.NaN;
+    double hidden = low.isCountOfZero() ? Double.NaN : 0;
+    DoublePredicate missing = value -> value == lowest || value == highest;
+    List<double[]> whole = new ArrayList<>();
+    List<double[]> remains = new ArrayList<>();
+    int noiseless = 0;
+    for (double[] values : all) {
+      // Exact zeros in the midst of other values are what a mask leaves. Among whole numbers they
+      // are ordinary.
+      double gap = count(values, value -> value != Math.rint(value)) > 0 ? hidden : Double.NaN;
+      DoublePredicate absent = missing.or(value -> value == gap);
+      DoublePredicate inner = value -> value != low.value && value != high.value && value != 0;
+      if (repeats(values, low.isCountOfZero() ? value -> value != low.value : inner)) {
+        noiseless +=
+            count(values, inner) > 0 && count(values, value -> value != values[0]) > 0 ? 1 : 0;
+      } else if (count(values, absent) > 0) {
+        remains.add(values);
+      } else if (!hasStillSide(values, patch)) {
+        whole.add(values);
+      }
+    }
+    // A few whole patches among many broken ones are accidents, and too few to go by.
+    if (whole.size() >= Math.min(ENOUGH, remains.size() / 20.0)) {
+      return new NoisePatches(patch, whole.size() > noiseless ? whole : List.of(), false);
+    }
+    List<double[]> runs =
+        remains.stream()
+            .map(
+                values ->
+                    Arrays.stream(values)
+                        .filter(value -> value != hidden && !missing.test(value))
+                        .limit(FEWEST_VALUES)
+                        .toArray())
+            .filter(run -> run.length == FEWEST_VALUES)
+            .toList();
+    return new NoisePatches(
+        new Grid(FEWEST_VALUES), runs.size() > 4 * noiseless ? runs : List.of(), true);
+  }
+
+  private static int count(double[] values, DoublePredicate test) {
+    int count = 0;
+    for (double value : values) {
+      count += test.test(value) ? 1 : 0;
+    }
+    return count;
+  }
+
+  /** Whether most values equal the next, as in a drawing. Only the tested values count. */
+  private static boolean repeats(double[] values, DoublePredicate counts) {
+    int pairs = 0;
+    int equal = 0;
+    for (int i = 1; i < values.length; i++) {
+      if (counts.test(values[i])) {
+        pairs++;
+        equal += values[i] == values[i - 1] ? 1 : 0;
+      }
+    }
+    return equal >= MOST_REPEATS * pairs;
+  }
+
+  /** Whether the patch reaches into a constant region, such as a frame or a label. */
+  private static boolean hasStillSide(double[] values, Grid patch) {
+    for (int axis = 0; axis < patch.axes(); axis++) {
+      int stride = patch.stride(axis);
+      int back = values.length - 1;
+      if (patch.length(axis) >= STILL_RUN
+          && (isStill(values, 0, stride) || isStill(values, back, -stride))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isStill(double[] values, int start, int stride) {
+    int run = 1;
+    while (run < STILL_RUN && values[start + run * stride] == values[start]) {
+      run++;
+    }
+    return run == STILL_RUN;
+  }
+
+  /** The lowest or the highest value, and how often it, the next one and any other occur. */
+  private record Extreme(double value, int own, int next, int others) {
+    static Extreme of(List<double[]> patches, int sign) {
+      double first = Double.NEGATIVE_INFINITY;
+      double second = first;
+      int own = 0;
+      int next = 0;
+      for (double[] values : patches) {
+        for (double value : values) {
+          double signed = sign * value;
+          if (signed < second) {
+            continue;
+          } else if (signed > first) {
+            second = first;
+            next = own;
+            first = signed;
+            own = 0;
+          } else if (signed > second && signed < first) {
+            second = signed;
+            next = 0;
+          }
+          own += signed == first ? 1 : 0;
+          next += signed == second ? 1 : 0;
+        }
+      }
+      return new Extreme(sign * first, own, next, patches.size() * patches.get(0).length - own);
+    }
+
+    /**
+     * Noise thins out towards its extremes. Clipping piles it up, in more than one patch's worth.
+     */
+    boolean isClipped() {
+      return own > 2 * next + 64;
+    }
+
+    /** With very few photons zero is common without clipping, and then so is a count of one. */
+    boolean isCountOfZero() {
+      return 10L * next > others && 10L * own > next;
+    }
+  }
+}
