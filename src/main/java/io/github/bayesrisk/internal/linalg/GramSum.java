@@ -1,5 +1,6 @@
 package io.github.bayesrisk.internal.linalg;
 
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import org.ejml.data.DMatrixRMaj;
 
@@ -20,11 +21,13 @@ public interface GramSum extends AutoCloseable {
   /** How many sums should share a job, each on its own thread. */
   static int lanes(int count, int size) {
     double squared = (double) size * size;
-    // Where a copy for each thread would be large, the threads share one inside the kernel.
-    boolean affordable = Parallel.workers() * squared <= 1 << 25;
-    return affordable
-        ? (int) Math.max(1, Math.min(Parallel.workers(), count * (squared + 200) / 4e6))
-        : 1;
+    // Each sum holds a matrix outside the heap, 256 MB in all, and may hold a triangle inside it.
+    double affordable =
+        Math.min((1 << 25) / squared, Memory.threadsFor(Double.BYTES * squared / 2));
+    // Where only a few threads could have a copy, they all share one inside the kernel.
+    return affordable < Math.min(Parallel.workers(), size / 128)
+        ? 1
+        : (int) Math.max(1, Math.min(affordable, count * (squared + 200) / 4e6));
   }
 
   /** An empty sum, one of the {@link #lanes} of a job of {@code count} rows. */

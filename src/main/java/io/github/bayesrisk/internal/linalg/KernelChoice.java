@@ -1,6 +1,7 @@
 package io.github.bayesrisk.internal.linalg;
 
-import org.jspecify.annotations.Nullable;
+import io.github.bayesrisk.internal.support.Lazy;
+import java.util.Optional;
 
 /** Picks the back end of each operation from its size, unless the user has forced one. */
 public final class KernelChoice {
@@ -12,6 +13,10 @@ public final class KernelChoice {
 
   private static final Kernels JAVA = new EjmlKernels();
 
+  // Not in a class initialiser: one that once ran out of memory fails for the life of the process.
+  private static final Lazy<Optional<String>> LOAD_FAILURE = new Lazy<>(KernelChoice::load);
+  private static final Lazy<Kernels> AUTOMATIC = new Lazy<>(KernelChoice::choose);
+
   private KernelChoice() {}
 
   /** Whether heavy operations run on OpenBLAS, which this loads if it is wanted. */
@@ -22,48 +27,41 @@ public final class KernelChoice {
   static Kernels forWork(double operations) {
     String wanted = System.getProperty(PROPERTY, "");
     if (wanted.isEmpty()) {
-      return operations < SMALL ? JAVA : Automatic.KERNELS;
+      return operations < SMALL ? JAVA : AUTOMATIC.get();
     } else if (wanted.equalsIgnoreCase("ejml")) {
       return JAVA;
     } else if (!wanted.equalsIgnoreCase("openblas")) {
       throw new IllegalStateException(
           PROPERTY + " is '" + wanted + "', but must be openblas or ejml");
-    } else if (Native.FAILURE != null) {
+    } else if (LOAD_FAILURE.get().isPresent()) {
       throw new IllegalStateException(
-          PROPERTY + " is openblas, but OpenBLAS cannot load: " + Native.FAILURE);
+          PROPERTY + " is openblas, but OpenBLAS cannot load: " + LOAD_FAILURE.get().orElseThrow());
     }
-    return Automatic.KERNELS;
+    return AUTOMATIC.get();
   }
 
-  /** Loads the native library when first touched. */
-  private static final class Native {
-    static final @Nullable String FAILURE = load();
-
-    private static @Nullable String load() {
-      try {
-        OpenBlas.load();
-        return null;
-      } catch (LinkageError | RuntimeException e) {
-        return e.toString();
-      }
+  /** Loads the native library, or says why it cannot. */
+  private static Optional<String> load() {
+    try {
+      OpenBlas.load();
+      return Optional.empty();
+    } catch (LinkageError | RuntimeException e) {
+      return Optional.of(e.toString());
     }
   }
 
-  private static final class Automatic {
-    static final Kernels KERNELS = choose();
-
-    private static Kernels choose() {
-      if (Native.FAILURE == null) {
-        return new OpenBlasKernels();
-      }
-      System.getLogger("io.github.bayesrisk")
-          .log(
-              System.Logger.Level.WARNING,
-              "OpenBLAS cannot load, so bayesrisk runs on EJML, which is much slower. Set -D"
-                  + PROPERTY
-                  + "=ejml to choose that without this warning. Cause: "
-                  + Native.FAILURE);
-      return JAVA;
+  private static Kernels choose() {
+    Optional<String> failure = LOAD_FAILURE.get();
+    if (failure.isEmpty()) {
+      return new OpenBlasKernels();
     }
+    System.getLogger("io.github.bayesrisk")
+        .log(
+            System.Logger.Level.WARNING,
+            "OpenBLAS cannot load, so bayesrisk runs on EJML, which is much slower. Set -D"
+                + PROPERTY
+                + "=ejml to choose that without this warning. Cause: "
+                + failure.get());
+    return JAVA;
   }
 }

@@ -1,8 +1,9 @@
 package io.github.bayesrisk.internal.linalg;
 
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dpotrf;
-import static org.bytedeco.openblas.global.openblas.LAPACK_COL_MAJOR;
-import static org.bytedeco.openblas.presets.openblas_nolapack.blas_set_num_threads;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dpotrf;
+import static org.bytedeco.openblas.global.openblas_full.LAPACK_COL_MAJOR;
+import static org.bytedeco.openblas.global.openblas_full.openblas_get_num_procs;
+import static org.bytedeco.openblas.global.openblas_full.openblas_set_num_threads;
 
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.concurrent.Semaphore;
@@ -13,14 +14,21 @@ import java.util.function.IntSupplier;
  *
  * <p>OpenBLAS has one thread count for the whole process, and ends the process if too many threads
  * call it at once. So it rests at one thread, Java shares out the work, and callers queue here. A
- * call that cannot be shared out takes the whole gate and has all the threads to itself.
+ * call that cannot be shared out takes the whole gate and uses OpenBLAS's own threads.
+ *
+ * <p>Every call goes through the bindings of {@code openblas_full}. The others set the thread count
+ * by way of a JavaCPP allocation, which aborts the JVM when the process holds much native memory,
+ * and on Windows some of them reach a second copy of the library, with a thread count of its own.
  */
 final class OpenBlas {
   /** Safely below the 64 callers for which the bundled builds have buffers. */
   private static final int CALLERS = Math.min(Parallel.WORKERS, 48);
 
   /** Below this order, LAPACK gains less from threads than they cost. */
-  static final int THREADED_ORDER = 1000;
+  private static final int THREADED_ORDER = 1000;
+
+  /** The order that keeps one more thread busy: about the side of one of OpenBLAS's blocks. */
+  private static final int ORDER_PER_THREAD = 384;
 
   private static final Semaphore GATE = new Semaphore(CALLERS, true);
 
@@ -28,38 +36,48 @@ final class OpenBlas {
 
   /** Loads the library, and calls LAPACK once, because some builds fail only then. */
   static void load() {
-    blas_set_num_threads(1);
+    openblas_set_num_threads(1);
     check("dpotrf", LAPACKE_dpotrf(LAPACK_COL_MAJOR, (byte) 'L', 1, new double[] {1}, 1));
+  }
+
+  /**
+   * How many of OpenBLAS's threads a call on a matrix of this order should have. They wait for each
+   * other by spinning, so more of them than free cores is far slower than one. In a container the
+   * JVM may count processors that it never gets, so a call takes no more than its size can use.
+   */
+  static int threadsFor(int order) {
+    return order <= THREADED_ORDER || Parallel.workers() < CALLERS
+        ? 1
+        : Math.min(order / ORDER_PER_THREAD, Math.min(CALLERS, openblas_get_num_procs()));
   }
 
   /** Runs native calls on this thread. */
   static void run(Runnable calls) {
-    run(false, calls);
+    run(1, calls);
   }
 
-  /** Runs native calls on this thread or, if {@code threaded}, on all. */
-  static void run(boolean threaded, Runnable calls) {
+  /** Runs native calls on this many of OpenBLAS's threads. */
+  static void run(int threads, Runnable calls) {
     call(
-        threaded,
+        threads,
         () -> {
           calls.run();
           return 0;
         });
   }
 
-  /** As {@link #run(boolean, Runnable)}, for a call that returns LAPACK's status. */
-  static int call(boolean large, IntSupplier routine) {
-    boolean threaded = large && Parallel.workers() >= CALLERS;
-    int permits = threaded ? CALLERS : 1;
+  /** As {@link #run(int, Runnable)}, for a call that returns LAPACK's status. */
+  static int call(int threads, IntSupplier routine) {
+    int permits = threads > 1 ? CALLERS : 1;
     GATE.acquireUninterruptibly(permits);
     try {
-      if (threaded) {
-        blas_set_num_threads(CALLERS);
+      if (threads > 1) {
+        openblas_set_num_threads(threads);
       }
       return routine.getAsInt();
     } finally {
-      if (threaded) {
-        blas_set_num_threads(1);
+      if (threads > 1) {
+        openblas_set_num_threads(1);
       }
       GATE.release(permits);
     }
@@ -67,7 +85,7 @@ final class OpenBlas {
 
   /** Runs a LAPACK routine on a matrix of the given order, and checks its status. */
   static void lapack(String name, int order, IntSupplier routine) {
-    check(name, call(order > THREADED_ORDER, routine));
+    check(name, call(threadsFor(order), routine));
   }
 
   static void check(String name, int info) {

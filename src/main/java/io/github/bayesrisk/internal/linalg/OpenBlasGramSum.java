@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.linalg;
 
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
-import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
+import static org.bytedeco.openblas.global.openblas_full.CblasLower;
+import static org.bytedeco.openblas.global.openblas_full.CblasRowMajor;
+import static org.bytedeco.openblas.global.openblas_full.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_full.cblas_dsyrk;
 
 import java.nio.DoubleBuffer;
 import org.bytedeco.javacpp.DoublePointer;
@@ -15,14 +15,14 @@ final class OpenBlasGramSum implements GramSum {
 
   private final NativeArena arena = new NativeArena();
   private final int size;
-  private final boolean threaded;
+  private final int threads;
   private final DoublePointer sum;
   private final DoublePointer block;
   private final DoubleBuffer rows;
 
-  OpenBlasGramSum(int size, boolean threaded) {
+  OpenBlasGramSum(int size, int threads) {
     this.size = size;
-    this.threaded = threaded;
+    this.threads = threads;
     sum = arena.zeros((long) size * size);
     block = arena.doubles((long) BLOCK * size);
     rows = block.asBuffer();
@@ -50,7 +50,7 @@ final class OpenBlasGramSum implements GramSum {
   public void flush() {
     int count = rows.position() / size;
     OpenBlas.run(
-        threaded,
+        threads,
         () ->
             cblas_dsyrk(
                 CblasRowMajor, CblasLower, CblasTrans, size, count, 1, block, size, 1, sum, size));

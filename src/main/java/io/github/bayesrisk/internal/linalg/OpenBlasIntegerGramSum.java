@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.linalg;
 
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
-import static org.bytedeco.openblas.global.openblas_nolapack.cblas_ssyrk;
+import static org.bytedeco.openblas.global.openblas_full.CblasLower;
+import static org.bytedeco.openblas.global.openblas_full.CblasRowMajor;
+import static org.bytedeco.openblas.global.openblas_full.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_full.cblas_ssyrk;
 
 import java.nio.FloatBuffer;
 import java.util.Arrays;
@@ -19,15 +19,15 @@ final class OpenBlasIntegerGramSum implements IntegerGramSum {
 
   private final NativeArena arena = new NativeArena();
   private final int size;
-  private final boolean threaded;
+  private final int threads;
   private final double[][] sum;
   private final FloatPointer blockSum;
   private final FloatPointer block;
   private final FloatBuffer rows;
 
-  OpenBlasIntegerGramSum(int size, boolean threaded) {
+  OpenBlasIntegerGramSum(int size, int threads) {
     this.size = size;
-    this.threaded = threaded;
+    this.threads = threads;
     sum = new double[size][];
     Arrays.setAll(sum, i -> new double[i + 1]);
     blockSum = arena.floats((long) size * size);
@@ -44,7 +44,6 @@ final class OpenBlasIntegerGramSum implements IntegerGramSum {
 
   @Override
   public void addTo(DMatrixRMaj total) {
-
     for (int i = 0; i < size; i++) {
       for (int j = 0; j <= i; j++) {
         total.data[i * size + j] += sum[i][j];
@@ -60,7 +59,7 @@ final class OpenBlasIntegerGramSum implements IntegerGramSum {
     int count = rows.position() / size;
     blockSum.position(0);
     OpenBlas.run(
-        threaded,
+        threads,
         () ->
             cblas_ssyrk(
                 CblasRowMajor,

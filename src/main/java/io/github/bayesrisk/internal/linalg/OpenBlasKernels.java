@@ -1,14 +1,14 @@
 package io.github.bayesrisk.internal.linalg;
 
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dgeqp3;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dgeqrf;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dgesdd;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dgesvd;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dormqr;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dpotrf_work;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dpstrf;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dsyevd;
-import static org.bytedeco.openblas.global.openblas.LAPACK_COL_MAJOR;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dgeqp3;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dgeqrf;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dgesdd;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dgesvd;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dormqr;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dpotrf_work;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dpstrf;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dsyevd;
+import static org.bytedeco.openblas.global.openblas_full.LAPACK_COL_MAJOR;
 
 import java.util.Arrays;
 import java.util.Optional;
@@ -60,7 +60,7 @@ final class OpenBlasKernels implements Kernels {
     int n = symmetric.numRows;
     int status =
         OpenBlas.call(
-            n > OpenBlas.THREADED_ORDER,
+            OpenBlas.threadsFor(n),
             () -> LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, (byte) 'U', n, symmetric.data, n));
     OpenBlas.check("dpotrf", Math.min(0, status));
     return status == 0;
@@ -152,7 +152,7 @@ final class OpenBlasKernels implements Kernels {
             && n <= MAX_DIVIDE_AND_CONQUER
             && 0
                 == OpenBlas.call(
-                    n > OpenBlas.THREADED_ORDER,
+                    OpenBlas.threadsFor(n),
                     () ->
                         LAPACKE_dgesdd(
                             LAPACK_COL_MAJOR,
@@ -191,11 +191,18 @@ final class OpenBlasKernels implements Kernels {
 
   @Override
   public GramSum gramSum(int size, boolean alone) {
-    return new OpenBlasGramSum(size, alone && size > OpenBlas.THREADED_ORDER / 2);
+    return new OpenBlasGramSum(size, gramThreads(size, alone));
   }
 
   @Override
   public IntegerGramSum integerGramSum(int size, boolean alone) {
-    return new OpenBlasIntegerGramSum(size, alone && size > OpenBlas.THREADED_ORDER / 2);
+    return new OpenBlasIntegerGramSum(size, gramThreads(size, alone));
+  }
+
+  /**
+   * A rank update waits less than a factorisation does, so it gains from threads at half the size.
+   */
+  private static int gramThreads(int size, boolean alone) {
+    return alone ? OpenBlas.threadsFor(2 * size) : 1;
   }
 }

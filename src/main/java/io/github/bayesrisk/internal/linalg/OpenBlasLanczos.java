@@ -1,15 +1,15 @@
 package io.github.bayesrisk.internal.linalg;
 
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dpotrf;
-import static org.bytedeco.openblas.global.openblas.LAPACKE_dstevd;
-import static org.bytedeco.openblas.global.openblas.LAPACK_COL_MAJOR;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasColMajor;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasNoTrans;
-import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
-import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dgemv;
-import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsymv;
-import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
+import static org.bytedeco.openblas.global.openblas_full.CblasColMajor;
+import static org.bytedeco.openblas.global.openblas_full.CblasLower;
+import static org.bytedeco.openblas.global.openblas_full.CblasNoTrans;
+import static org.bytedeco.openblas.global.openblas_full.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dpotrf;
+import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dstevd;
+import static org.bytedeco.openblas.global.openblas_full.LAPACK_COL_MAJOR;
+import static org.bytedeco.openblas.global.openblas_full.cblas_dgemv;
+import static org.bytedeco.openblas.global.openblas_full.cblas_dsymv;
+import static org.bytedeco.openblas.global.openblas_full.cblas_dsyrk;
 
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -29,7 +29,7 @@ final class OpenBlasLanczos {
   private final NativeArena arena;
   private final int n;
   private final int count;
-  private final boolean threaded;
+  private final int threads;
   private final DoublePointer matrix;
   private final DoublePointer basis;
   private final DoublePointer next;
@@ -42,7 +42,7 @@ final class OpenBlasLanczos {
     this.arena = arena;
     this.count = count;
     n = symmetric.numRows;
-    threaded = n > OpenBlas.THREADED_ORDER;
+    threads = OpenBlas.threadsFor(n);
     int maxSteps = Math.min(n / 2, 8 * count);
     matrix = arena.copyOf(symmetric.data, n * n);
     basis = arena.doubles((long) maxSteps * n);
@@ -91,7 +91,7 @@ final class OpenBlasLanczos {
     DoublePointer newest =
         basis.getPointer((long) step * n).put(Vectors.of(n, i -> vector[i] / length));
     OpenBlas.run(
-        threaded,
+        threads,
         () -> {
           cblas_dsymv(CblasColMajor, CblasLower, n, 1, matrix, n, newest, 1, 0, next, 1);
           // Once is not enough to keep the basis orthogonal; twice is.
@@ -143,7 +143,7 @@ final class OpenBlasLanczos {
     DoublePointer found = arena.copyOf(roots.data, count * n);
     return 0
         == OpenBlas.call(
-            threaded,
+            threads,
             () -> {
               cblas_dsyrk(
                   CblasColMajor, CblasLower, CblasNoTrans, n, count, 1, found, n, -1, matrix, n);

@@ -1,0 +1,45 @@
+package io.github.bayesrisk.internal.linalg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.bytedeco.openblas.global.openblas_full.openblas_get_num_procs;
+
+import io.github.bayesrisk.ChildJvm;
+import io.github.bayesrisk.linalg.Backend;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.junit.jupiter.api.Test;
+
+/** The library inside a host that holds much native memory, and counts cores that it lacks. */
+class HostTest {
+  @Test
+  void nativeMemoryOfFiveTimesTheHeapAndSixtyFourProcessors() throws Exception {
+    ChildJvm.run(
+        List.of("-Xmx128m", "-XX:MaxDirectMemorySize=1g", "-XX:ActiveProcessorCount=64"),
+        jar -> true,
+        Child.class);
+  }
+
+  static final class Child {
+    private static final int ORDER = 34 * 34;
+
+    private Child() {}
+
+    public static void main(String[] arguments) {
+      ByteBuffer hosts = ByteBuffer.allocateDirect(600 << 20);
+      assertThat(Backend.current()).isEqualTo(Backend.OPENBLAS);
+      assertThat(OpenBlas.threadsFor(ORDER)).isEqualTo(Math.min(3, openblas_get_num_procs()));
+      assertThat(OpenBlas.threadsFor(30_000)).isLessThanOrEqualTo(openblas_get_num_procs());
+
+      DMatrixRMaj matrix = CommonOps_DDRM.identity(ORDER);
+      CommonOps_DDRM.add(matrix, 3);
+      assertThat(new OpenBlasKernels().definiteCholesky(matrix)).isTrue();
+      // The last pivot is det(I + 3·11ᵀ) over that of the matrix one smaller.
+      assertThat(Math.pow(matrix.get(ORDER - 1, ORDER - 1), 2))
+          .isCloseTo((1 + 3.0 * ORDER) / (1 + 3.0 * (ORDER - 1)), within(1e-12));
+      assertThat(hosts.get(0)).as("the buffer is held to the end").isZero();
+    }
+  }
+}
