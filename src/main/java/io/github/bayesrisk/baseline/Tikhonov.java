@@ -3,7 +3,9 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.solve.DataStep;
 import io.github.bayesrisk.internal.solve.Stopping;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 
@@ -16,11 +18,11 @@ import java.util.Locale;
  */
 public final class Tikhonov implements Estimator {
 
-  private final RidgeSolver solver;
+  private final DataStep solver;
   private final double lambda;
   private final Stopping stopping;
 
-  private Tikhonov(RidgeSolver solver, double lambda, Stopping stopping) {
+  private Tikhonov(DataStep solver, double lambda, Stopping stopping) {
     this.solver = solver;
     this.lambda = Require.nonNegative("lambda", lambda);
     this.stopping = stopping;
@@ -28,7 +30,7 @@ public final class Tikhonov implements Estimator {
 
   /** The solver with this λ. */
   public static Tikhonov of(ForwardOperator operator, double lambda) {
-    return new Tikhonov(new RidgeSolver(operator), lambda, RidgeSolver.DEFAULT_STOPPING);
+    return new Tikhonov(DataStep.of(operator), lambda, DataStep.DEFAULT_STOPPING);
   }
 
   /**
@@ -41,7 +43,8 @@ public final class Tikhonov implements Estimator {
     Tikhonov any = of(operator, 0);
     return any.withLambda(
         LambdaSearch.minimise(
-            lambda -> any.solver.crossValidationScore(observations, lambda, any.stopping),
+            lambda ->
+                GeneralisedCrossValidation.score(any.solver, any.withLambda(lambda), observations),
             firstLambda(operator)));
   }
 
@@ -64,7 +67,9 @@ public final class Tikhonov implements Estimator {
   }
 
   /**
-   * Iterating stops once the objective's gradient has shrunk by this factor. The default is 1e-10.
+   * Iterating stops once the error of x is proved to be within this share of its length. The
+   * default is 1e-9. Where λ is too small for a proof, it stops once x is the exact answer to a
+   * problem that differs from this one by 1e-5 of the tolerance.
    */
   public Tikhonov withTolerance(double tolerance) {
     return new Tikhonov(solver, lambda, stopping.withTolerance(tolerance));
@@ -82,7 +87,21 @@ public final class Tikhonov implements Estimator {
 
   @Override
   public Samples apply(Samples observations) {
-    return solver.solve("Tikhonov", observations, lambda, stopping);
+    return solve("Tikhonov", observations);
+  }
+
+  /** As {@link #apply}, under the name that the user knows. */
+  Samples solve(String name, Samples observations) {
+    return Memory.guard(
+        () -> name + " of " + observations,
+        "use fewer or smaller samples",
+        () ->
+            solver.solve(
+                observations, lambda, stopping, NotConvergedException.from(name, stopping)));
+  }
+
+  ForwardOperator operator() {
+    return solver.operator();
   }
 
   @Override

@@ -124,23 +124,39 @@ final class AxisFilter {
     return new double[3][Math.min(size, CHUNK)];
   }
 
-  void apply(double[] input, double[] output, double[][] scratch) {
+  /** The part of the filtered values from {@code from} to {@code to - 1}, among {@code size}. */
+  record Part(int from, int to, int size) {
+    static Part whole(int size) {
+      return new Part(0, size, size);
+    }
+  }
+
+  /**
+   * Writes a part of the filtered input to the output, from {@code offset} on. Unless this axis is
+   * the first, the part must be the whole.
+   */
+  void apply(double[] input, Part part, double[] output, int offset, double[][] scratch) {
+    int shift = offset - part.from();
     if (endOutputs.length < length) {
-      int end = input.length - (kernel.length - 1 - centre) * stride;
-      for (int from = centre * stride; from < end; from += CHUNK) {
-        sumShiftedCopies(input, from, Math.min(CHUNK, end - from), output, scratch);
+      int end = Math.min(part.to(), part.size() - (kernel.length - 1 - centre) * stride);
+      for (int from = Math.max(part.from(), centre * stride); from < end; from += CHUNK) {
+        int count = Math.min(CHUNK, end - from);
+        sumShiftedCopies(input, from, count, scratch);
+        System.arraycopy(scratch[0], 0, output, from + shift, count);
       }
     }
     for (int i = 0; i < endOutputs.length; i++) {
-      redoEnd(endOutputs[i] * stride, endInputs[i], endWeights[i], input, output);
+      int target = endOutputs[i] * stride;
+      if (target >= part.from() && target < part.to()) {
+        redoEnd(target + shift, endInputs[i], endWeights[i], input, part.size(), output);
+      }
     }
   }
 
   /**
    * The copies give every array of the inner loops the same index, so that the JIT vectorises them.
    */
-  private void sumShiftedCopies(
-      double[] input, int from, int count, double[] output, double[][] scratch) {
+  private void sumShiftedCopies(double[] input, int from, int count, double[][] scratch) {
     double[] sum = scratch[0];
     double[] a = scratch[1];
     double[] b = scratch[2];
@@ -153,17 +169,16 @@ final class AxisFilter {
       System.arraycopy(input, start + (pair ? k + 1 : k) * stride, b, 0, count);
       Vectors.addTwo(sum, kernel[k], a, pair ? kernel[k + 1] : 0, b, count);
     }
-    System.arraycopy(sum, 0, output, from, count);
   }
 
   /** Four terms at a time, held in registers while the loop runs along the edge. */
   private void redoEnd(
-      int target, int[] sources, double[] weights, double[] input, double[] output) {
+      int target, int[] sources, double[] weights, double[] input, int size, double[] output) {
     int lineStep = length * stride;
     // The edge is many short runs or a few long ones. The inner loop takes whichever is longer.
-    boolean alongRuns = stride >= input.length / lineStep;
+    boolean alongRuns = stride >= size / lineStep;
     int innerStep = alongRuns ? 1 : lineStep;
-    int innerSpan = alongRuns ? stride : input.length - stride + 1;
+    int innerSpan = alongRuns ? stride : size - stride + 1;
     for (int k = 0; k < sources.length; k += TERMS) {
       int s0 = sources[k];
       int s1 = sources[k + 1];
@@ -173,9 +188,7 @@ final class AxisFilter {
       double w1 = weights[k + 1];
       double w2 = weights[k + 2];
       double w3 = weights[k + 3];
-      for (int start = 0;
-          start < (alongRuns ? input.length : stride);
-          start += alongRuns ? lineStep : 1) {
+      for (int start = 0; start < (alongRuns ? size : stride); start += alongRuns ? lineStep : 1) {
         for (int at = start; at < start + innerSpan; at += innerStep) {
           double sum =
               (w0 * input[at + s0] + w1 * input[at + s1])

@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** One operator, then another. */
 record Composition(ForwardOperator first, ForwardOperator second) implements ForwardOperator {
@@ -34,18 +35,16 @@ record Composition(ForwardOperator first, ForwardOperator second) implements For
   @Override
   public Optional<Axes> axes() {
     return first.outputShape().equals(second.inputShape())
-        ? first
-            .axes()
-            .flatMap(
-                inner ->
-                    second
-                        .axes()
-                        .map(
-                            outer ->
-                                new Axes(
-                                    Dense.multiply(outer.down(), inner.down()),
-                                    Dense.multiply(outer.across(), inner.across()))))
+        ? first.axes().flatMap(inner -> second.axes().map(outer -> product(outer, inner)))
         : Optional.empty();
+  }
+
+  private static Axes product(Axes outer, Axes inner) {
+    return new Axes(
+        IntStream.range(0, inner.matrices().size())
+            .mapToObj(
+                axis -> Dense.multiply(outer.matrices().get(axis), inner.matrices().get(axis)))
+            .toList());
   }
 
   @Override

@@ -1,10 +1,9 @@
 package io.github.bayesrisk.forward;
 
+import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Memory;
-import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Locale;
@@ -12,37 +11,52 @@ import java.util.Objects;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * Convolution of each channel with any kernel, as in SciPy's {@code ndimage.convolve}: along an
- * axis, output i is the sum over k of kernel[k] · x[i − k + length / 2]. The kernel is not
- * normalised.
+ * Convolution of each channel of a signal, an image or a volume with any kernel, as in SciPy's
+ * {@code ndimage.convolve}: along an axis, output i is the sum over k of kernel[k] · x[i − k +
+ * length / 2]. The kernel is not normalised.
  *
  * <p>Time for each value is O(the kernel's entries that are not zero), or O(log size) by FFT beyond
- * 100 of them.
+ * 40 of them.
  */
 public final class Convolution extends WorkerOperator {
-  private static final int MAX_DIRECT = 100;
+  private final double[] kernel;
 
-  private final DMatrixRMaj kernel;
+  /** One for each spatial axis. */
+  private final int[] kernelLengths;
+
   private final Padding padding;
   private final Lazy<PaddedGrid> grid;
 
-  private Convolution(Shape shape, DMatrixRMaj kernel, Padding padding) {
-    super(shape, shape);
+  private Convolution(Shape shape, double[] kernel, int[] kernelLengths, Padding padding) {
+    super(shape, padding.outputShape(shape, kernelLengths));
     this.kernel = kernel;
+    this.kernelLengths = kernelLengths;
     this.padding = padding;
-    Memory.requireMatrix(
-        (long) shape.height() + kernel.numRows,
-        (long) shape.width() + kernel.numCols,
-        4.0 * Parallel.WORKERS,
-        "use a smaller kernel");
-    grid =
-        new Lazy<>(
-            () ->
-                new PaddedGrid(
-                    shape,
-                    kernel,
-                    padding,
-                    Arrays.stream(kernel.data).filter(weight -> weight != 0).count() > MAX_DIRECT));
+    grid = new Lazy<>(() -> new PaddedGrid(shape, kernel, kernelLengths, padding));
+  }
+
+  /**
+   * With a measured kernel, such as a point-spread function read from a file, and {@linkplain
+   * Padding#MIRROR mirror} padding.
+   *
+   * @param shape that of a signal, an image or a {@linkplain Shape#volume volume}
+   * @param kernel one sample, without channels. With fewer axes than the shape it acts along the
+   *     last ones, so a 2-D kernel blurs each slice of a volume
+   * @return the convolution
+   * @throws IllegalArgumentException unless there is one kernel, with no more axes than the shape
+   */
+  public static Convolution of(Shape shape, Samples kernel) {
+    if (kernel.count() != 1) {
+      throw Require.invalid(
+          "the kernel is %d samples of shape %s, but must be one%s",
+          kernel.count(),
+          kernel.shape(),
+          kernel.shape().isFlat()
+              ? ": if they are its rows, use Samples.asOneSample()"
+              : ": if they are its slices, use Samples.asVolume()");
+    }
+    return new Convolution(
+        shape, kernel.get(0), alongAxesOf(shape, kernel.shape()), Padding.MIRROR);
   }
 
   /** With a copy of a height × width kernel, and {@linkplain Padding#MIRROR mirror} padding. */
@@ -52,7 +66,11 @@ public final class Convolution extends WorkerOperator {
           "the kernel is %d×%d, but must not be empty, and for a signal must be one row",
           kernel.numRows, kernel.numCols);
     }
-    return new Convolution(shape, Require.finite("the kernel", kernel.copy()), Padding.MIRROR);
+    return new Convolution(
+        shape,
+        Require.finite("the kernel", kernel.copy()).data,
+        alongAxesOf(shape, Shape.of(kernel.numRows, kernel.numCols)),
+        Padding.MIRROR);
   }
 
   /** With a kernel along a signal, or across an image. */
@@ -60,9 +78,49 @@ public final class Convolution extends WorkerOperator {
     return of(shape, Matrices.rowView(kernel));
   }
 
-  /** The same convolution with another padding. */
+  /** The kernel's length along each spatial axis. Its spare axes of length 1 do not count. */
+  private static int[] alongAxesOf(Shape shape, Shape kernel) {
+    int[] lengths = new int[shape.spatialAxes().length];
+    int[] given = kernel.dimensions();
+    int from = 0;
+    int to = given.length;
+    while (to - from > lengths.length) {
+      if (given[to - 1] == 1) {
+        to--;
+      } else if (given[from] == 1) {
+        from++;
+      } else {
+        throw Require.invalid(
+            "the kernel is %s, but %s has %d spatial axes, and one kernel serves every channel",
+            kernel, shape, lengths.length);
+      }
+    }
+    Arrays.fill(lengths, 1);
+    System.arraycopy(given, from, lengths, lengths.length - (to - from), to - from);
+    return lengths;
+  }
+
+  /**
+   * The same convolution with another padding.
+   *
+   * @throws IllegalArgumentException if the padding is {@code VALID} and the kernel does not fit
+   */
   public Convolution withPadding(Padding newPadding) {
-    return new Convolution(inputShape(), kernel, Objects.requireNonNull(newPadding, "padding"));
+    return new Convolution(
+        inputShape(), kernel, kernelLengths, Objects.requireNonNull(newPadding, "padding"));
+  }
+
+  /** The kernel, as one sample with an axis for each spatial axis of the signal. */
+  public Samples kernel() {
+    Shape shape = Shape.of(kernelLengths);
+    return Samples.wrap(
+        Matrices.rowView(kernel),
+        inputShape().isVolume() ? shape.withLayout(Shape.Layout.VOLUME) : shape);
+  }
+
+  /** What the kernel sees beyond the border. */
+  public Padding padding() {
+    return padding;
   }
 
   @Override
@@ -75,9 +133,7 @@ public final class Convolution extends WorkerOperator {
     return "convolution of "
         + inputShape()
         + " with a "
-        + kernel.numRows
-        + "×"
-        + kernel.numCols
+        + Shape.of(kernelLengths)
         + " kernel, "
         + padding.name().toLowerCase(Locale.ROOT)
         + " padding";

@@ -1,92 +1,153 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The operator of super-resolution: fewer pixels, by a whole factor along each axis. */
+/** The operator of super-resolution: fewer pixels or voxels, by a whole factor along each axis. */
 public final class Downsampling extends WorkerOperator {
-  private final int factor;
+  private final int[] factors;
 
-  /** The side of the square that each output averages. */
-  private final int window;
+  /** Whether each output is the mean of its box, or its first corner. */
+  private final boolean byArea;
 
-  private Downsampling(Shape shape, int factor, int window) {
-    super(shape, smaller(shape, factor));
-    this.factor = factor;
-    this.window = window;
+  private Downsampling(Shape shape, int[] factors, boolean byArea) {
+    super(shape, smaller(shape, factors));
+    this.factors = factors;
+    this.byArea = byArea;
   }
 
-  /** Each output is the mean of a factor × factor square. The factor must divide the sides. */
-  public static Downsampling byArea(Shape shape, int factor) {
-    return new Downsampling(shape, factor, factor);
+  /**
+   * Each output is the mean of a box of pixels.
+   *
+   * @param shape that of a signal, an image or a {@linkplain Shape#volume volume}
+   * @param factors the box's side, or one side for each spatial axis
+   * @return the operator
+   * @throws IllegalArgumentException unless the factors divide the shape's sides
+   */
+  public static Downsampling byArea(Shape shape, int... factors) {
+    return new Downsampling(shape, forEachAxis(shape, factors), true);
   }
 
-  /** The blur, and then the top-left pixel of each factor × factor square. */
-  public static ForwardOperator afterBlur(ForwardOperator blur, int factor) {
-    return blur.then(new Downsampling(blur.outputShape(), factor, 1));
+  /** The blur, and then the first corner of each box, which is as in {@link #byArea}. */
+  public static ForwardOperator afterBlur(ForwardOperator blur, int... factors) {
+    Shape shape = blur.outputShape();
+    return blur.then(new Downsampling(shape, forEachAxis(shape, factors), false));
   }
 
-  private static Shape smaller(Shape shape, int factor) {
-    if (factor < 1
-        || shape.width() % factor != 0
-        || (!shape.isFlat() && shape.height() % factor != 0)) {
+  private static int[] forEachAxis(Shape shape, int[] factors) {
+    int rank = shape.spatialAxes().length;
+    if (factors.length != 1 && factors.length != rank) {
       throw Require.invalid(
-          "factor is %d, but must be positive and divide the sides of %s", factor, shape);
+          "there are %d factors, but %s needs 1, or one for each of its %d spatial axes",
+          factors.length, shape, rank);
     }
-    return resized(shape, shape.height() / factor, shape.width() / factor);
+    return IntStream.range(0, rank).map(axis -> factors[axis % factors.length]).toArray();
+  }
+
+  private static Shape smaller(Shape shape, int[] factors) {
+    int[] lengths = shape.spatialAxes();
+    for (int axis = 0; axis < lengths.length; axis++) {
+      if (factors[axis] < 1 || lengths[axis] % factors[axis] != 0) {
+        throw Require.invalid(
+            "factor is %d, but must be positive and divide the sides of %s", factors[axis], shape);
+      }
+      lengths[axis] /= factors[axis];
+    }
+    return shape.withSpatialAxes(lengths);
   }
 
   @Override
   public Optional<Axes> axes() {
-    return axesFrom(line -> new Downsampling(line, factor, window));
+    int[] lengths = inputShape().spatialAxes();
+    return axesFrom(
+        axis -> new Downsampling(Shape.of(lengths[axis]), new int[] {factors[axis]}, byArea));
   }
 
   @Override
   public Worker newWorker() {
-    Shape output = outputShape();
-    int channels = output.channels();
-    int inputRow = inputShape().width() * channels;
-    int outputRow = output.width() * channels;
-    int[] corners =
-        IntStream.range(0, output.size())
-            .map(
-                i ->
-                    factor * (i / outputRow * inputRow + i % outputRow / channels * channels)
-                        + i % channels)
+    int last = factors.length - 1;
+    int channels = inputShape().channels();
+    int[] counts = outputShape().spatialAxes();
+    int[] columns =
+        IntStream.range(0, counts[last] * channels)
+            .map(i -> i / channels * factors[last] * channels + i % channels)
             .toArray();
-    int[] offsets =
-        IntStream.range(0, (output.isFlat() ? 1 : window) * window)
-            .map(i -> i / window * inputRow + i % window * channels)
-            .toArray();
-    double weight = 1.0 / offsets.length;
-    return new Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        Arrays.fill(observation, 0);
-        for (int offset : offsets) {
-          for (int i = 0; i < corners.length; i++) {
-            observation[i] += weight * signal[corners[i] + offset];
-          }
-        }
-      }
+    counts[last] = 1;
+    int[] rows = offsets(counts, factors);
+    int[] ones = Arrays.stream(factors).map(factor -> 1).toArray();
+    int[] box = offsets(byArea ? factors : ones, ones);
+    double weight = 1.0 / box.length;
+    return workerOf(
+        (signal, observation) -> {
+          Arrays.fill(observation, 0);
+          forEachRow(
+              rows,
+              box,
+              columns.length,
+              (in, out) -> {
+                for (int i = 0; i < columns.length; i++) {
+                  observation[out + i] += weight * signal[in + columns[i]];
+                }
+              });
+        },
+        (observation, signal) -> {
+          Arrays.fill(signal, 0);
+          forEachRow(
+              rows,
+              box,
+              columns.length,
+              (in, out) -> {
+                for (int i = 0; i < columns.length; i++) {
+                  signal[in + columns[i]] = weight * observation[out + i];
+                }
+              });
+        });
+  }
 
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        Arrays.fill(signal, 0);
-        for (int offset : offsets) {
-          for (int i = 0; i < corners.length; i++) {
-            signal[corners[i] + offset] = weight * observation[i];
+  /** Where the points of a lattice are in the signal, given their number and step on each axis. */
+  private int[] offsets(int[] counts, int[] steps) {
+    int[] lengths = inputShape().spatialAxes();
+    int[] offsets = {0};
+    for (int axis = 0, stride = inputShape().size(); axis < lengths.length; axis++) {
+      stride /= lengths[axis];
+      int count = counts[axis];
+      int step = steps[axis] * stride;
+      offsets =
+          Arrays.stream(offsets)
+              .flatMap(start -> IntStream.range(0, count).map(i -> start + i * step))
+              .toArray();
+    }
+    return offsets;
+  }
+
+  private interface RowTask {
+    void run(int signalStart, int observationStart);
+  }
+
+  /** Visits each row of the observation once for each pixel of the box. */
+  private static void forEachRow(int[] rows, int[] box, int rowLength, RowTask task) {
+    Ranges.forEach(
+        rows.length,
+        rowLength * box.length,
+        (thread, first, end) -> {
+          for (int row = first; row < end; row++) {
+            for (int offset : box) {
+              task.run(rows[row] + offset, row * rowLength);
+            }
           }
-        }
-      }
-    };
+        });
   }
 
   @Override
   public String toString() {
-    return "downsampling of " + inputShape() + " by " + factor + (window > 1 ? ", by area" : "");
+    return "downsampling of "
+        + inputShape()
+        + " by "
+        + oneOrEach(Arrays.stream(factors).boxed().toList())
+        + (byArea ? ", by area" : "");
   }
 }

@@ -2,9 +2,12 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -13,8 +16,8 @@ import org.ejml.data.DMatrixRMaj;
  */
 public interface ForwardOperator {
   /**
-   * Applies F or Fᵀ to plain arrays, on one thread. It writes the whole result and changes no
-   * input.
+   * Applies F or Fᵀ to plain arrays, for one caller at a time. It writes the whole result and
+   * changes no input.
    */
   interface Worker {
     /** Writes F·signal to {@code observation}. */
@@ -43,18 +46,44 @@ public interface ForwardOperator {
     }
   }
 
-  /** F as X ↦ down·X·acrossᵀ on each channel of an image X. */
-  record Axes(DMatrixRMaj down, DMatrixRMaj across) {
+  /**
+   * F as one matrix along each spatial axis, the same for every channel. An image X becomes
+   * down·X·acrossᵀ. A signal is an image of one row, and a volume has three matrices.
+   */
+  record Axes(List<DMatrixRMaj> matrices) {
+    /** Keeps the matrices, in the order of the axes. */
+    public Axes {
+      matrices = List.copyOf(matrices);
+      Require.within("the number of matrices", matrices.size(), 2, 3);
+    }
+
+    /** Those of an image. */
+    public Axes(DMatrixRMaj down, DMatrixRMaj across) {
+      this(List.of(down, across));
+    }
+
+    /** An image's first matrix. */
+    public DMatrixRMaj down() {
+      return ofImage().get(0);
+    }
+
+    /** An image's second matrix. */
+    public DMatrixRMaj across() {
+      return ofImage().get(1);
+    }
+
+    private List<DMatrixRMaj> ofImage() {
+      if (matrices.size() > 2) {
+        throw new IllegalStateException("these are the axes of a volume: use matrices()");
+      }
+      return matrices;
+    }
+
     @Override
     public String toString() {
-      return down.numRows
-          + "×"
-          + down.numCols
-          + " matrix down and "
-          + across.numRows
-          + "×"
-          + across.numCols
-          + " across";
+      return matrices.stream()
+          .map(matrix -> matrix.numRows + "×" + matrix.numCols)
+          .collect(Collectors.joining(" and ", "matrices of ", " along the axes"));
     }
   }
 
@@ -100,8 +129,11 @@ public interface ForwardOperator {
   default DMatrixRMaj toMatrix() {
     int outputs = outputShape().size();
     int inputs = inputShape().size();
-    Memory.requireMatrix(outputs, inputs, 1.2, "use apply and adjoint, which need no matrix");
-    var matrix = new DMatrixRMaj(outputs, inputs);
+    DMatrixRMaj matrix =
+        Memory.guard(
+            () -> "the matrix of " + this,
+            "use apply and adjoint, which need no matrix",
+            () -> Matrices.allocate(outputs, inputs));
     int step = Math.max(1, (1 << 20) / Math.max(inputs, outputs));
     for (int first = 0; first < outputs; first += step) {
       var units = new DMatrixRMaj(Math.min(step, outputs - first), outputs);

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.RealFourier;
+import io.github.bayesrisk.internal.linalg.Fourier;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
@@ -9,9 +9,13 @@ import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /**
- * Some of an image's Fourier coefficients, as in MRI and radar. The transform is unitary, as
- * NumPy's {@code fft2(x, norm="ortho")}. An observation is flat: for each frequency in the mask's
- * order, and each channel, a real and an imaginary part. Time is O(size·log size).
+ * Some of the Fourier coefficients of a <em>real</em> image whose origin is its top-left pixel, for
+ * simulated compressed sensing and radar. A scanner's k-space, which is of a complex image with its
+ * origin in the centre, needs {@code CoilSampling}.
+ *
+ * <p>The transform is unitary, as NumPy's {@code fft2(x, norm="ortho")}. An observation is flat:
+ * for each frequency in the mask's order, and each channel, a real and an imaginary part. Time is
+ * O(size·log size).
  */
 public final class FourierSampling extends WorkerOperator {
   /** Positions in the centred mask. */
@@ -131,79 +135,60 @@ public final class FourierSampling extends WorkerOperator {
     return "Fourier sampling of " + inputShape() + " at " + frequencies.length + " frequencies";
   }
 
-  /**
-   * A real image's spectrum is stored by half: each frequency is there itself, as its conjugate, or
-   * both.
-   */
   private static final class Sampler implements Worker {
-    private final RealFourier fourier;
+    private final Fourier fourier;
     private final int channels;
-    private final double[] grid;
-    private final double[] spectrum;
-    private final int[] own;
-    private final int[] conjugate;
+    private final double scale;
+    private final double[] real;
+    private final double[] imaginary;
+
+    /** Where each frequency is in the transform, which starts at zero. */
+    private final int[] places;
 
     Sampler(Shape shape, int[] frequencies) {
-      fourier = new RealFourier(shape.height(), shape.width());
+      fourier = new Fourier(shape.height(), shape.width());
       channels = shape.channels();
-      grid = new double[shape.height() * shape.width()];
-      spectrum = fourier.newSpectrum();
-      own =
+      real = new double[pixels(shape)];
+      imaginary = new double[real.length];
+      scale = 1 / Math.sqrt(real.length);
+      places =
           Arrays.stream(frequencies)
-              .map(i -> place(shape, down(shape, i), across(shape, i)))
+              .map(
+                  i ->
+                      Math.floorMod(down(shape, i), shape.height()) * shape.width()
+                          + Math.floorMod(across(shape, i), shape.width()))
               .toArray();
-      conjugate =
-          Arrays.stream(frequencies)
-              .map(i -> place(shape, -down(shape, i), -across(shape, i)))
-              .toArray();
-    }
-
-    private int place(Shape shape, int down, int across) {
-      int column = Math.floorMod(across, shape.width());
-      return column <= shape.width() / 2
-          ? fourier.indexOf(Math.floorMod(down, shape.height()), column)
-          : -1;
     }
 
     @Override
     public void apply(double[] signal, double[] observation) {
-      double scale = 1 / Math.sqrt(grid.length);
       for (int channel = 0; channel < channels; channel++) {
-        for (int i = 0; i < grid.length; i++) {
-          grid[i] = scale * signal[i * channels + channel];
+        for (int i = 0; i < real.length; i++) {
+          real[i] = scale * signal[i * channels + channel];
         }
-        fourier.forward(grid, spectrum);
-        for (int k = 0, at = 2 * channel; k < own.length; k++, at += 2 * channels) {
-          observation[at] = spectrum[own[k] >= 0 ? own[k] : conjugate[k]];
-          observation[at + 1] = own[k] >= 0 ? spectrum[own[k] + 1] : -spectrum[conjugate[k] + 1];
+        Arrays.fill(imaginary, 0);
+        fourier.forward(real, imaginary);
+        for (int k = 0, at = 2 * channel; k < places.length; k++, at += 2 * channels) {
+          observation[at] = real[places[k]];
+          observation[at + 1] = imaginary[places[k]];
         }
       }
     }
 
-    /**
-     * The real part of the inverse transform, which is the inverse of the spectrum's symmetric
-     * part.
-     */
+    /** The real part of the inverse transform. */
     @Override
     public void adjoint(double[] observation, double[] signal) {
-      double scale = Math.sqrt(grid.length) / 2;
       for (int channel = 0; channel < channels; channel++) {
-        Arrays.fill(spectrum, 0);
-        for (int k = 0, at = 2 * channel; k < own.length; k++, at += 2 * channels) {
-          add(own[k], observation[at], observation[at + 1]);
-          add(conjugate[k], observation[at], -observation[at + 1]);
+        Arrays.fill(real, 0);
+        Arrays.fill(imaginary, 0);
+        for (int k = 0, at = 2 * channel; k < places.length; k++, at += 2 * channels) {
+          real[places[k]] = observation[at];
+          imaginary[places[k]] = observation[at + 1];
         }
-        fourier.inverse(spectrum, grid);
-        for (int i = 0; i < grid.length; i++) {
-          signal[i * channels + channel] = scale * grid[i];
+        fourier.adjoint(real, imaginary);
+        for (int i = 0; i < real.length; i++) {
+          signal[i * channels + channel] = scale * real[i];
         }
-      }
-    }
-
-    private void add(int place, double real, double imaginary) {
-      if (place >= 0) {
-        spectrum[place] += real;
-        spectrum[place + 1] += imaginary;
       }
     }
   }

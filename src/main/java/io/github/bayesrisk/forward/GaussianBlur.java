@@ -1,16 +1,21 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Selection;
+import io.github.bayesrisk.internal.linalg.Selection.Channel;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
- * A Gaussian blur along a signal, or down and across an image with each channel on its own.
+ * A Gaussian blur along each spatial axis of a signal, an image or a volume, with each channel on
+ * its own.
  *
  * <p>Along an axis, output i is the sum over k of w[k] · x[i + k − size / 2], where w[k] is
  * proportional to exp(−(k − (size − 1) / 2)² / 2σ²) and sums to 1. An even kernel thus reaches one
@@ -19,89 +24,148 @@ import java.util.Optional;
 public final class GaussianBlur extends WorkerOperator {
   private static final int MAX_SIZE = 1001;
 
-  private final int size;
-  private final double sigma;
+  /** The reach of a kernel in standard deviations, as in SciPy's {@code gaussian_filter}. */
+  private static final int REACH = 4;
+
+  private final int[] sizes;
+  private final double[] sigmas;
   private final Padding padding;
-  private final Lazy<List<AxisFilter>> filters = new Lazy<>(() -> alongAxes(AxisFilter::of));
-  private final Lazy<List<AxisFilter>> adjoints =
-      new Lazy<>(() -> alongAxes(AxisFilter::adjointOf));
+  private final Lazy<List<AxisFilter>> filters = new Lazy<>(() -> filters(AxisFilter::of));
+  private final Lazy<List<AxisFilter>> adjoints = new Lazy<>(() -> filters(AxisFilter::adjointOf));
 
   private interface FilterFactory {
     AxisFilter make(double[] kernel, int length, int stride, Padding padding);
   }
 
-  private GaussianBlur(Shape shape, int size, double sigma, Padding padding) {
-    super(shape, shape);
-
-    this.size = size;
-    this.sigma = sigma;
+  private GaussianBlur(Shape shape, int[] sizes, double[] sigmas, Padding padding) {
+    super(shape, padding.outputShape(shape, sizes));
+    this.sizes = sizes;
+    this.sigmas = sigmas;
     this.padding = padding;
   }
 
   /**
-   * The blur with {@linkplain Padding#MIRROR mirror} padding.
+   * The same blur along every axis, with {@linkplain Padding#MIRROR mirror} padding.
    *
-   * @param shape (length), (height, width) or (height, width, channels)
+   * @param shape that of a signal, an image or a {@linkplain Shape#volume volume}
    * @param size the kernel's width, from 1 to 1,001; it may exceed the image's
    * @param sigma the standard deviation, in pixels
+   * @return the blur
+   * @throws IllegalArgumentException if the meaning of the shape's axes must be stated first
    */
   public static GaussianBlur of(Shape shape, int size, double sigma) {
-    if (shape.dimensions().length > 3) {
-      throw Require.invalid(
-          "shape is %s, but a blur takes a signal or an image, with at most 3 axes", shape);
-    }
-    Require.within("size", size, 1, MAX_SIZE);
-    return new GaussianBlur(shape, size, Require.positive("sigma", sigma), Padding.MIRROR);
+    int[] sizes = shape.spatialAxes();
+    Arrays.fill(sizes, size);
+    return of(shape, sizes, Vectors.of(sizes.length, axis -> sigma));
   }
 
-  /** The same blur with another padding. */
+  /**
+   * As {@link #of(Shape, int, double)}, with a size and a σ for each spatial axis.
+   *
+   * @throws IllegalArgumentException unless there is one of each for every axis
+   */
+  public static GaussianBlur of(Shape shape, int[] sizes, double[] sigmas) {
+    int rank = shape.spatialAxes().length;
+    if (sigmas.length != rank || sizes.length != rank) {
+      throw Require.invalid(
+          "there are %d sigmas and %d sizes, but %s has %d spatial axes",
+          sigmas.length, sizes.length, shape, rank);
+    }
+    for (int axis = 0; axis < rank; axis++) {
+      Require.within("size", sizes[axis], 1, MAX_SIZE);
+      Require.positive("sigma", sigmas[axis]);
+    }
+    return new GaussianBlur(shape, sizes.clone(), sigmas.clone(), Padding.MIRROR);
+  }
+
+  /**
+   * A blur with a σ for each spatial axis, whose kernels reach 4σ either way. It is SciPy's {@code
+   * gaussian_filter(x, sigmas, mode="mirror")}.
+   *
+   * @param shape that of a signal, an image or a {@linkplain Shape#volume volume}
+   * @param sigmas in pixels and in the order of the axes, from 0, for no blur, to 125
+   * @return the blur
+   * @throws IllegalArgumentException unless there is one σ for each spatial axis
+   */
+  public static GaussianBlur alongAxes(Shape shape, double... sigmas) {
+    int[] sizes = new int[sigmas.length];
+    for (int axis = 0; axis < sigmas.length; axis++) {
+      long reach = Math.round(REACH * Require.nonNegative("sigma", sigmas[axis]));
+      if (reach > MAX_SIZE / 2) {
+        throw Require.invalid(
+            "sigma is %s, but must be at most %d", sigmas[axis], MAX_SIZE / 2 / REACH);
+      }
+      sizes[axis] = 2 * (int) reach + 1;
+    }
+    // A kernel of one weight is the same for every σ.
+    return of(shape, sizes, Arrays.stream(sigmas).map(sigma -> sigma > 0 ? sigma : 1).toArray());
+  }
+
+  /**
+   * The same blur with another padding.
+   *
+   * @throws IllegalArgumentException if the padding is {@code VALID} and the kernel does not fit
+   */
   public GaussianBlur withPadding(Padding newPadding) {
     return new GaussianBlur(
-        inputShape(), size, sigma, Objects.requireNonNull(newPadding, "padding"));
+        inputShape(), sizes, sigmas, Objects.requireNonNull(newPadding, "padding"));
   }
 
   @Override
   public Optional<Axes> axes() {
-    return axesFrom(line -> new GaussianBlur(line, size, sigma, padding));
+    int[] lengths = inputShape().spatialAxes();
+    return axesFrom(
+        axis -> of(Shape.of(lengths[axis]), sizes[axis], sigmas[axis]).withPadding(padding));
   }
 
   @Override
   public Worker newWorker() {
-    Shape shape = inputShape();
-    double[][] scratch = AxisFilter.newScratch(shape.size());
-    double[] between = new double[shape.isFlat() ? 0 : shape.size()];
-    return new Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        filter(filters.get(), signal, observation);
-      }
-
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        filter(adjoints.get(), observation, signal);
-      }
-
-      private void filter(List<AxisFilter> axes, double[] input, double[] output) {
-        axes.get(0).apply(input, shape.isFlat() ? output : between, scratch);
-        if (!shape.isFlat()) {
-          axes.get(1).apply(between, output, scratch);
-        }
-      }
-    };
+    var slabs = new SlabFilter(inputShape());
+    if (padding != Padding.VALID) {
+      return workerOf(
+          (signal, observation) -> slabs.apply(filters.get(), signal, observation),
+          (observation, signal) -> slabs.apply(adjoints.get(), observation, signal));
+    }
+    Selection inside = inside();
+    double[] whole = new double[inputShape().size()];
+    return workerOf(
+        (signal, observation) -> {
+          slabs.apply(filters.get(), signal, whole);
+          inside.apply(whole, Channel.ONLY, observation, Channel.ONLY);
+        },
+        (observation, signal) -> {
+          inside.transpose(observation, Channel.ONLY, whole, Channel.ONLY);
+          slabs.apply(adjoints.get(), whole, signal);
+        });
   }
 
-  private List<AxisFilter> alongAxes(FilterFactory factory) {
-    Shape shape = inputShape();
-    double[] kernel = kernel();
-    AxisFilter across = factory.make(kernel, shape.width(), shape.channels(), padding);
-    return shape.isFlat()
-        ? List.of(across)
-        : List.of(
-            across,
-            factory.make(kernel, shape.height(), shape.width() * shape.channels(), padding));
+  /** Where the whole kernel fits. The channels count as part of the last axis. */
+  private Selection inside() {
+    int[] whole = inputShape().spatialAxes();
+    int[] corner = Arrays.stream(sizes).map(size -> size / 2).toArray();
+    int[] kept = outputShape().spatialAxes();
+    for (int[] lengths : List.of(whole, corner, kept)) {
+      lengths[lengths.length - 1] *= inputShape().channels();
+    }
+    return Selection.box(whole, corner, kept);
   }
 
-  private double[] kernel() {
+  private List<AxisFilter> filters(FilterFactory factory) {
+    int[] lengths = inputShape().spatialAxes();
+    return IntStream.range(0, lengths.length)
+        .mapToObj(
+            axis -> {
+              int before = Arrays.stream(lengths, 0, axis + 1).reduce(1, Math::multiplyExact);
+              return factory.make(
+                  kernel(sizes[axis], sigmas[axis]),
+                  lengths[axis],
+                  inputShape().size() / before,
+                  padding);
+            })
+        .toList();
+  }
+
+  private static double[] kernel(int size, double sigma) {
     // Measured from the tap nearest the middle, so that a tiny sigma cannot turn every weight to 0.
     double nearest = size % 2 == 0 ? 0.25 : 0;
     double[] weights =
@@ -116,9 +180,9 @@ public final class GaussianBlur extends WorkerOperator {
     return "Gaussian blur of "
         + inputShape()
         + ", size "
-        + size
+        + oneOrEach(Arrays.stream(sizes).boxed().toList())
         + ", sigma "
-        + sigma
+        + oneOrEach(Arrays.stream(sigmas).boxed().toList())
         + ", "
         + padding.name().toLowerCase(Locale.ROOT)
         + " padding";

@@ -17,17 +17,11 @@ public final class Identity extends WorkerOperator {
 
   @Override
   public Worker newWorker() {
-    return new Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        System.arraycopy(signal, 0, observation, 0, signal.length);
-      }
+    return workerOf(Identity::copy, Identity::copy);
+  }
 
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        System.arraycopy(observation, 0, signal, 0, signal.length);
-      }
-    };
+  private static void copy(double[] input, double[] output) {
+    System.arraycopy(input, 0, output, 0, input.length);
   }
 
   @Override

@@ -1,19 +1,27 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** Sets some pixels to zero, in every channel. An observation keeps the signal's shape. */
+/**
+ * Sets some pixels or voxels to zero, in every channel. An observation keeps the signal's shape.
+ */
 public final class Inpainting extends WorkerOperator {
-  private final double[] weights;
+  /** 1 where a pixel is seen. Multiplying by it needs no branch, which a random mask would slow. */
+  private final byte[] weights;
 
   private Inpainting(Shape shape, boolean[] seen) {
     super(shape, shape);
-    int channels = shape.channels();
-    weights = Vectors.of(shape.size(), i -> seen[i / channels] ? 1 : 0);
+    weights = new byte[seen.length];
+    for (int i = 0; i < seen.length; i++) {
+      weights[i] = (byte) (seen[i] ? 1 : 0);
+    }
   }
 
   /** Keeps the pixels whose entry is true. The mask is row-major, with one entry for each pixel. */
@@ -22,25 +30,35 @@ public final class Inpainting extends WorkerOperator {
   }
 
   /**
-   * Hides a box in the middle. Where it cannot be centred, it lies half a pixel up and to the left.
+   * Hides a box in the middle. Where it cannot be centred, it lies half a pixel nearer the start.
+   *
+   * @param shape that of a signal, an image or a {@linkplain Shape#volume volume}
+   * @param sides the box's length along each spatial axis. A signal may count as one row
+   * @return the operator
+   * @throws IllegalArgumentException unless the box fits
    */
-  public static Inpainting centralBox(Shape shape, int height, int width) {
-    if (height < 1 || width < 1 || height > shape.height() || width > shape.width()) {
+  public static Inpainting centralBox(Shape shape, int... sides) {
+    int[] lengths =
+        shape.isFlat() && sides.length == 2 ? new int[] {1, shape.size()} : shape.spatialAxes();
+    if (sides.length != lengths.length
+        || IntStream.range(0, sides.length).anyMatch(i -> sides[i] < 1 || sides[i] > lengths[i])) {
       throw Require.invalid(
-          "the box is %d×%d, but must be from 1×1 to %d×%d",
-          height, width, shape.height(), shape.width());
+          "the box is %s, but must have %d positive sides, of at most %s",
+          Arrays.stream(sides).mapToObj(Integer::toString).collect(Collectors.joining("×")),
+          lengths.length,
+          Shape.of(lengths));
     }
-    int top = (shape.height() - height) / 2;
-    int left = (shape.width() - width) / 2;
-    return new Inpainting(
-        shape,
-        mask(
-            shape,
-            i -> {
-              int y = i / shape.width() - top;
-              int x = i % shape.width() - left;
-              return y < 0 || y >= height || x < 0 || x >= width;
-            }));
+    return new Inpainting(shape, mask(shape, pixel -> isOutside(pixel, lengths, sides)));
+  }
+
+  private static boolean isOutside(int pixel, int[] lengths, int[] sides) {
+    for (int axis = lengths.length - 1, rest = pixel; axis >= 0; rest /= lengths[axis--]) {
+      int inBox = rest % lengths[axis] - (lengths[axis] - sides[axis]) / 2;
+      if (inBox < 0 || inBox >= sides[axis]) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**
@@ -48,26 +66,33 @@ public final class Inpainting extends WorkerOperator {
    * sample.
    */
   public static Inpainting randomPixels(Shape shape, double seenShare, long seed) {
-    int[] order = Seeds.PIXEL_MASK.permutation(shape.height() * shape.width(), seed);
+    int[] order = Seeds.PIXEL_MASK.permutation(pixels(shape), seed);
     long seen = Math.round(Require.share("seenShare", seenShare) * order.length);
     return new Inpainting(shape, mask(shape, i -> order[i] < seen));
   }
 
+  /** The mask, as {@link #of} takes it. */
+  public boolean[] mask() {
+    return mask(inputShape(), i -> weights[i] != 0);
+  }
+
   @Override
   public Worker newWorker() {
-    return new Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        for (int i = 0; i < weights.length; i++) {
-          observation[i] = weights[i] * signal[i];
-        }
-      }
+    return workerOf(this::hide, this::hide);
+  }
 
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        apply(/* signal= */ observation, /* observation= */ signal);
-      }
-    };
+  private void hide(double[] input, double[] output) {
+    int channels = input.length / weights.length;
+    Ranges.forEach(
+        weights.length,
+        channels,
+        (thread, first, end) -> {
+          for (int channel = 0; channel < channels; channel++) {
+            for (int i = first, at = first * channels + channel; i < end; i++, at += channels) {
+              output[at] = weights[i] * input[at];
+            }
+          }
+        });
   }
 
   @Override
@@ -76,6 +101,6 @@ public final class Inpainting extends WorkerOperator {
         Locale.ROOT,
         "inpainting of %s, with %.1f%% of the pixels seen",
         inputShape(),
-        100 * Vectors.sum(weights) / weights.length);
+        100.0 * IntStream.range(0, weights.length).map(i -> weights[i]).sum() / weights.length);
   }
 }

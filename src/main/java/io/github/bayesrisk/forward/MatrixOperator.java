@@ -30,23 +30,32 @@ public final class MatrixOperator extends WorkerOperator {
 
   /** The operator of a copy of {@code matrix}, between flat shapes. */
   public static MatrixOperator of(DMatrixRMaj matrix) {
+    return of((DMatrix) matrix);
+  }
+
+  /** The operator of a matrix that nothing else holds. */
+  static MatrixOperator wrap(DMatrixRMaj matrix) {
     return new MatrixOperator(
-        Require.finite("matrix", matrix.copy()),
-        Shape.of(matrix.numCols),
-        Shape.of(matrix.numRows));
+        Require.finite("matrix", matrix), Shape.of(matrix.numCols), Shape.of(matrix.numRows));
   }
 
   /**
    * The operator of a dense copy of any real EJML matrix. {@link SparseOperator} keeps one sparse.
    */
   public static MatrixOperator of(DMatrix matrix) {
-    Memory.requireMatrix(matrix.getNumRows(), matrix.getNumCols(), 2, "use SparseOperator");
-    return of(new DMatrixRMaj(matrix));
+    return Memory.guard(
+        () -> "a dense copy of the matrix",
+        "use SparseOperator",
+        () -> {
+          DMatrixRMaj dense = Matrices.allocate(matrix.getNumRows(), matrix.getNumCols());
+          dense.setTo(matrix);
+          return wrap(dense);
+        });
   }
 
   /** The operator of a dense copy of {@code matrix}. */
   public static MatrixOperator of(SimpleMatrix matrix) {
-    return of(Samples.of(matrix).toMatrix());
+    return wrap(Samples.of(matrix).toMatrix());
   }
 
   /** The same matrix between other shapes of the same sizes, such as images. */

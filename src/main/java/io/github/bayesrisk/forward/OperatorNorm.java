@@ -20,7 +20,9 @@ final class OperatorNorm {
   static double of(ForwardOperator operator) {
     return operator
         .axes()
-        .map(axes -> of(axes.down()) * of(axes.across()))
+        .map(
+            axes ->
+                axes.matrices().stream().mapToDouble(OperatorNorm::of).reduce(1, (a, b) -> a * b))
         .orElseGet(() -> byIteration(operator));
   }
 

@@ -1,12 +1,16 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.RealFourier;
+import io.github.bayesrisk.internal.linalg.Fourier;
+import io.github.bayesrisk.internal.linalg.FourierFilter;
+import io.github.bayesrisk.internal.linalg.Selection;
+import io.github.bayesrisk.internal.linalg.Selection.Channel;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,189 +19,164 @@ import org.jspecify.annotations.Nullable;
  * back.
  */
 final class PaddedGrid {
-  private final Shape shape;
-  private final DMatrixRMaj kernel;
-  private final int height;
-  private final int width;
+  /** Measured: a kernel with more entries that are not zero is faster by FFT. */
+  private static final int MAX_DIRECT = 40;
 
-  /** For each row and column of the grid, the one of the image that it shows, or -1. */
-  private final int[] sourceRows;
+  /** Direct sums work on this many values at a time, which stay in the first-level cache. */
+  private static final int CHUNK = 1024;
 
-  private final int[] sourceColumns;
-  private final double @Nullable [] kernelSpectrum;
+  private final int channels;
+  private final double[] kernel;
+  private final int[] kernelLengths;
+  private final int[] lengths;
+  private final Selection pad;
+  private final Selection crop;
+  private final FourierFilter.@Nullable Response response;
 
-  PaddedGrid(Shape shape, DMatrixRMaj kernel, Padding padding, boolean byFourier) {
-    this.shape = shape;
+  PaddedGrid(Shape shape, double[] kernel, int[] kernelLengths, Padding padding) {
     this.kernel = kernel;
-    sourceRows = sources(shape.height(), kernel.numRows, padding);
-    sourceColumns = sources(shape.width(), kernel.numCols, padding);
-    height = byFourier ? RealFourier.fastLength(sourceRows.length) : sourceRows.length;
-    width = byFourier ? RealFourier.fastLength(sourceColumns.length) : sourceColumns.length;
-    kernelSpectrum = byFourier ? transformKernel() : null;
+    this.kernelLengths = kernelLengths;
+    channels = shape.channels();
+    boolean byFourier = Arrays.stream(kernel).filter(weight -> weight != 0).count() > MAX_DIRECT;
+    int[] imageLengths = shape.spatialAxes();
+    int rank = imageLengths.length;
+    lengths = new int[rank];
+    int[] corner = new int[rank];
+    int[][] sources = new int[rank][];
+    for (int axis = 0; axis < rank; axis++) {
+      int length = imageLengths[axis];
+      int reachBack = (kernelLengths[axis] - 1) / 2;
+      int margin = margin(length, kernelLengths[axis], padding, byFourier);
+      int before = Math.min(reachBack, margin);
+      lengths[axis] = byFourier ? Fourier.fastLength(length + margin) : length + margin;
+      corner[axis] = padding == Padding.VALID ? reachBack : before;
+      sources[axis] =
+          IntStream.range(0, lengths[axis])
+              .map(i -> i < length + margin ? padding.source(i - before, length) : -1)
+              .toArray();
+    }
+    double size = Arrays.stream(lengths).asDoubleStream().reduce(1, (a, b) -> a * b);
+    Memory.requireArray(
+        size, Double.BYTES, () -> "the padded signal", "use a smaller signal or kernel");
+    pad = new Selection(imageLengths, sources);
+    crop = Selection.box(lengths, corner, padding.outputShape(shape, kernelLengths).spatialAxes());
+    response = byFourier ? new FourierFilter(lengths).responseOf(kernel, kernelLengths) : null;
   }
 
-  private static int[] sources(int length, int kernelLength, Padding padding) {
-    return IntStream.range(0, length + kernelLength - 1)
-        .map(i -> padding.source(i - (kernelLength - 1) / 2, length))
-        .toArray();
-  }
-
-  private double[] transformKernel() {
-    var embedded = new DMatrixRMaj(height, width);
-    CommonOps_DDRM.insert(kernel, embedded, 0, 0);
-    var fourier = new RealFourier(height, width);
-    double[] spectrum = fourier.newSpectrum();
-    fourier.forward(embedded.data, spectrum);
-    return spectrum;
+  /** How much longer than the signal the grid must be. An FFT wraps around, which can save some. */
+  private static int margin(int length, int kernelLength, Padding padding, boolean byFourier) {
+    if (padding == Padding.VALID
+        || (byFourier && padding == Padding.PERIODIC && Fourier.fastLength(length) == length)) {
+      return 0;
+    }
+    return byFourier && padding == Padding.ZERO ? kernelLength / 2 : kernelLength - 1;
   }
 
   ForwardOperator.Worker newWorker() {
-    Filter filter = kernelSpectrum == null ? directFilter() : fourierFilter(kernelSpectrum);
-    double[] grid = new double[height * width];
-    double[] filtered = new double[height * width];
-    int channels = shape.channels();
-    int imageWidth = shape.width();
-    int corner = (kernel.numRows - 1) * width + kernel.numCols - 1;
-    return new ForwardOperator.Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        for (int channel = 0; channel < channels; channel++) {
-          Arrays.fill(grid, 0);
-          exchangePadded(signal, channel, grid, false);
-          filter.run(grid, filtered, false);
-          for (int y = 0; y < shape.height(); y++) {
-            copy(
-                filtered,
-                corner + y * width,
-                1,
-                observation,
-                y * imageWidth * channels + channel,
-                channels);
+    Filter filter = response == null ? new DirectFilter() : byFourier(response);
+    return WorkerOperator.workerOf(
+        (signal, observation) -> {
+          for (int index = 0; index < channels; index++) {
+            var channel = new Channel(index, channels);
+            pad.apply(signal, channel, filter.grid(), Channel.ONLY);
+            crop.apply(filter.run(false), Channel.ONLY, observation, channel);
           }
-        }
-      }
-
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        Arrays.fill(signal, 0);
-        for (int channel = 0; channel < channels; channel++) {
-          Arrays.fill(grid, 0);
-          for (int y = 0; y < shape.height(); y++) {
-            copy(
-                observation,
-                y * imageWidth * channels + channel,
-                channels,
-                grid,
-                corner + y * width,
-                1);
+        },
+        (observation, signal) -> {
+          for (int index = 0; index < channels; index++) {
+            var channel = new Channel(index, channels);
+            crop.transpose(observation, channel, filter.grid(), Channel.ONLY);
+            pad.transpose(filter.run(true), Channel.ONLY, signal, channel);
           }
-          filter.run(grid, filtered, true);
-          exchangePadded(signal, channel, filtered, true);
-        }
-      }
-    };
-  }
-
-  /** Copies one row of one channel. */
-  private void copy(
-      double[] source, int from, int sourceStep, double[] target, int to, int targetStep) {
-    int count = shape.width();
-    if (sourceStep == targetStep) {
-      System.arraycopy(source, from, target, to, count);
-    } else {
-      for (int x = 0; x < count; x++) {
-        target[to + x * targetStep] = source[from + x * sourceStep];
-      }
-    }
-  }
-
-  private void exchangePadded(double[] image, int channel, double[] grid, boolean fold) {
-    int channels = shape.channels();
-    int imageWidth = shape.width();
-    int left = (kernel.numCols - 1) / 2;
-    for (int y = 0; y < sourceRows.length; y++) {
-      if (sourceRows[y] < 0) {
-        continue;
-      }
-      int row = sourceRows[y] * imageWidth * channels + channel;
-      if (fold) {
-        for (int x = 0, at = y * width + left; x < imageWidth; x++) {
-          image[row + x * channels] += grid[at + x];
-        }
-      } else {
-        copy(image, row, channels, grid, y * width + left, 1);
-      }
-      for (int margin = 0; margin < kernel.numCols - 1; margin++) {
-        int x = margin < left ? margin : margin + imageWidth;
-        if (sourceColumns[x] >= 0 && fold) {
-          image[row + sourceColumns[x] * channels] += grid[y * width + x];
-        } else if (sourceColumns[x] >= 0) {
-          grid[y * width + x] = image[row + sourceColumns[x] * channels];
-        }
-      }
-    }
+        });
   }
 
   private interface Filter {
-    void run(double[] grid, double[] filtered, boolean transposed);
+    /** Where the input goes. */
+    double[] grid();
+
+    /** Returns where the result is. */
+    double[] run(boolean transposed);
+  }
+
+  private Filter byFourier(FourierFilter.Response kernelResponse) {
+    var fourier = new FourierFilter(lengths);
+    return new Filter() {
+      @Override
+      public double[] grid() {
+        return fourier.grid();
+      }
+
+      @Override
+      public double[] run(boolean transposed) {
+        fourier.convolve(kernelResponse, transposed);
+        return fourier.grid();
+      }
+    };
   }
 
   /**
    * A sum of shifted copies of the whole grid. What wraps between rows lands where it is cropped.
    */
-  private Filter directFilter() {
-    int[] taps =
-        IntStream.range(0, kernel.getNumElements()).filter(k -> kernel.data[k] != 0).toArray();
-    int[] offsets =
-        Arrays.stream(taps).map(k -> k / kernel.numCols * width + k % kernel.numCols).toArray();
-    double[] sum = new double[Math.min(1024, height * width)];
-    double[] a = new double[sum.length];
-    double[] b = new double[sum.length];
-    return (grid, filtered, transposed) -> {
-      int sign = transposed ? 1 : -1;
-      for (int from = 0; from < grid.length; from += sum.length) {
-        Arrays.fill(sum, 0);
-        for (int k = 0; k < taps.length; k += 2) {
-          int other = Math.min(k + 1, taps.length - 1);
-          copyWindow(grid, from + sign * offsets[k], a);
-          copyWindow(grid, from + sign * offsets[other], b);
-          Vectors.addTwo(
-              sum,
-              kernel.data[taps[k]],
-              a,
-              other > k ? kernel.data[taps[other]] : 0,
-              b,
-              sum.length);
-        }
-        System.arraycopy(sum, 0, filtered, from, Math.min(sum.length, grid.length - from));
-      }
-    };
-  }
+  private final class DirectFilter implements Filter {
+    private final int[] taps =
+        IntStream.range(0, kernel.length).filter(k -> kernel[k] != 0).toArray();
+    private final int[] offsets = Arrays.stream(taps).map(this::offsetInGrid).toArray();
+    private final double[] grid = new double[Arrays.stream(lengths).reduce(1, (a, b) -> a * b)];
+    private final double[] filtered = new double[grid.length];
 
-  /** Whatever lies beyond the grid's ends is zero. */
-  private static void copyWindow(double[] grid, int start, double[] window) {
-    int from = Math.max(0, start);
-    int count = Math.min(grid.length, start + window.length) - from;
-    if (count < window.length) {
-      Arrays.fill(window, 0);
-    }
-    if (count > 0) {
-      System.arraycopy(grid, from, window, from - start, count);
-    }
-  }
-
-  private Filter fourierFilter(double[] response) {
-    var fourier = new RealFourier(height, width);
-    double[] spectrum = fourier.newSpectrum();
-    return (grid, filtered, transposed) -> {
-      fourier.forward(grid, spectrum);
-      for (int i = 0; i < spectrum.length; i += 2) {
-        double imaginary = transposed ? -response[i + 1] : response[i + 1];
-        double real = spectrum[i] * response[i] - spectrum[i + 1] * imaginary;
-        spectrum[i + 1] = spectrum[i] * imaginary + spectrum[i + 1] * response[i];
-        spectrum[i] = real;
+    /** From the kernel's centre. */
+    private int offsetInGrid(int tap) {
+      int offset = 0;
+      for (int axis = lengths.length - 1, stride = 1, rest = tap; axis >= 0; axis--) {
+        offset += (rest % kernelLengths[axis] - kernelLengths[axis] / 2) * stride;
+        rest /= kernelLengths[axis];
+        stride *= lengths[axis];
       }
-      fourier.inverse(spectrum, filtered);
-    };
+      return offset;
+    }
+
+    @Override
+    public double[] grid() {
+      return grid;
+    }
+
+    @Override
+    public double[] run(boolean transposed) {
+      int chunk = Math.min(CHUNK, grid.length);
+      Ranges.forEach(
+          Parallel.parts(grid.length, chunk),
+          chunk,
+          (thread, first, end) -> {
+            double[][] scratch = new double[3][chunk];
+            for (int i = first; i < end; i++) {
+              sumShiftedCopies(i * chunk, transposed ? 1 : -1, scratch[0], scratch[1], scratch[2]);
+            }
+          });
+      return filtered;
+    }
+
+    private void sumShiftedCopies(int from, int sign, double[] sum, double[] a, double[] b) {
+      Arrays.fill(sum, 0);
+      for (int k = 0; k < taps.length; k += 2) {
+        int other = Math.min(k + 1, taps.length - 1);
+        copyWindow(from + sign * offsets[k], a);
+        copyWindow(from + sign * offsets[other], b);
+        Vectors.addTwo(sum, kernel[taps[k]], a, other > k ? kernel[taps[other]] : 0, b, sum.length);
+      }
+      System.arraycopy(sum, 0, filtered, from, Math.min(sum.length, grid.length - from));
+    }
+
+    /** Whatever lies beyond the grid's ends is zero. */
+    private void copyWindow(int start, double[] window) {
+      int from = Math.max(0, start);
+      int count = Math.min(grid.length, start + window.length) - from;
+      if (count < window.length) {
+        Arrays.fill(window, 0);
+      }
+      if (count > 0) {
+        System.arraycopy(grid, from, window, from - start, count);
+      }
+    }
   }
 }

@@ -1,5 +1,8 @@
 package io.github.bayesrisk.forward;
 
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.support.Require;
+
 /**
  * What a filter sees beyond the edge of the signal {@code a b c d}. Each repeats as far as needed.
  */
@@ -11,7 +14,13 @@ public enum Padding {
   /** {@code a a | a b c d | d d}. */
   EDGE,
   /** {@code c d | a b c d | a b}. */
-  PERIODIC;
+  PERIODIC,
+  /**
+   * Nothing: there is an output only where the whole kernel fits, so each axis is shorter by the
+   * kernel's length less 1. This describes a camera, whose border is blurred with what lies outside
+   * the frame.
+   */
+  VALID;
 
   /** The index whose value stands at {@code position}, or -1 for a zero. */
   int source(int position, int length) {
@@ -21,9 +30,23 @@ public enum Padding {
         int phase = Math.floorMod(position, period);
         yield phase < length ? phase : period - phase;
       }
-      case ZERO -> position >= 0 && position < length ? position : -1;
+      case ZERO, VALID -> position >= 0 && position < length ? position : -1;
       case EDGE -> Math.max(0, Math.min(length - 1, position));
       case PERIODIC -> Math.floorMod(position, length);
     };
+  }
+
+  /** The shape that a kernel of these lengths leaves. */
+  Shape outputShape(Shape input, int[] kernelLengths) {
+    int[] lengths = input.spatialAxes();
+    for (int axis = 0; this == VALID && axis < lengths.length; axis++) {
+      lengths[axis] -= kernelLengths[axis] - 1;
+      if (lengths[axis] < 1) {
+        throw Require.invalid(
+            "the kernel is %s, but with Padding.VALID it must fit within %s",
+            Shape.of(kernelLengths), input);
+      }
+    }
+    return input.withSpatialAxes(lengths);
   }
 }

@@ -27,7 +27,7 @@ public final class SeparableOperator implements ForwardOperator {
         || (shape.isFlat() ? down.numRows != 1 : down.numRows < 1)
         || across.numRows < 1) {
       throw Require.invalid(
-          "there is a %s, but shape %s needs %d and %d columns",
+          "there are %s, but shape %s needs %d and %d columns",
           new Axes(down, across), shape, shape.height(), shape.width());
     }
     return new SeparableOperator(

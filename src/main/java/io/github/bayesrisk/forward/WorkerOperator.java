@@ -3,9 +3,14 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
@@ -59,41 +64,66 @@ abstract class WorkerOperator implements ForwardOperator {
         });
   }
 
-  /** The axes of a separable operator, given its own kind for a signal of any length. */
-  Optional<Axes> axesFrom(Function<Shape, ForwardOperator> onSignal) {
-    if (Math.max(inputShape.height(), inputShape.width()) > MAX_AXIS) {
+  /** The worker of two functions, each of which writes its second argument from its first. */
+  static Worker workerOf(
+      BiConsumer<double[], double[]> forward, BiConsumer<double[], double[]> adjoint) {
+    return new Worker() {
+      @Override
+      public void apply(double[] signal, double[] observation) {
+        forward.accept(signal, observation);
+      }
+
+      @Override
+      public void adjoint(double[] observation, double[] signal) {
+        adjoint.accept(observation, signal);
+      }
+    };
+  }
+
+  /** A setting for each axis in words: once, if they are all the same. */
+  static String oneOrEach(List<?> values) {
+    return (values.stream().distinct().count() == 1 ? values.get(0) : values).toString();
+  }
+
+  /** The axes of a separable operator, given what it does to a signal along each spatial axis. */
+  Optional<Axes> axesFrom(IntFunction<ForwardOperator> alongAxis) {
+    int[] lengths = inputShape.spatialAxes();
+    if (Arrays.stream(lengths).anyMatch(length -> length > MAX_AXIS)) {
       return Optional.empty();
     }
+    List<DMatrixRMaj> matrices =
+        IntStream.range(0, lengths.length)
+            .mapToObj(axis -> alongAxis.apply(axis).toMatrix())
+            .toList();
     return Optional.of(
-        new Axes(
-            inputShape.isFlat()
-                ? CommonOps_DDRM.identity(1)
-                : onSignal.apply(Shape.of(inputShape.height())).toMatrix(),
-            onSignal.apply(Shape.of(inputShape.width())).toMatrix()));
+        inputShape.isFlat()
+            ? new Axes(CommonOps_DDRM.identity(1), matrices.get(0))
+            : new Axes(matrices));
+  }
+
+  /** The number of pixels or voxels, whatever their channels. */
+  static int pixels(Shape shape) {
+    return shape.size() / shape.channels();
   }
 
   /** A shape with the axes of {@code like}, and another height and width. */
   static Shape resized(Shape like, int height, int width) {
-    return switch (like.dimensions().length) {
-      case 1 -> Shape.of(width);
-      case 2 -> Shape.of(height, width);
-      default -> Shape.of(height, width, like.channels());
-    };
+    return like.isFlat() ? Shape.of(width) : like.withSpatialAxes(height, width);
   }
 
   /** A copy of a mask with one entry for each pixel. */
   static boolean[] checkedMask(Shape shape, boolean[] mask) {
-    if (mask.length != shape.height() * shape.width()) {
+    if (mask.length != pixels(shape)) {
       throw Require.invalid(
           "the mask has %d entries, but must have one for each of the %d pixels of %s",
-          mask.length, shape.height() * shape.width(), shape);
+          mask.length, pixels(shape), shape);
     }
     return mask.clone();
   }
 
   /** The mask whose entry i is {@code test(i)}. */
   static boolean[] mask(Shape shape, IntPredicate test) {
-    boolean[] mask = new boolean[shape.height() * shape.width()];
+    boolean[] mask = new boolean[pixels(shape)];
     for (int i = 0; i < mask.length; i++) {
       mask[i] = test.test(i);
     }

@@ -17,6 +17,7 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -45,16 +46,21 @@ class OperatorsTest {
       for (Shape shape :
           List.of(Shape.of(1), Shape.of(1100), Shape.of(3, 17), Shape.of(15, 9, 3))) {
         for (int size : new int[] {1, 4, 5, 11}) {
-          all.add(GaussianBlur.of(shape, size, 1.3).withPadding(padding));
+          if (padding != Padding.VALID
+              || size <= Arrays.stream(shape.spatialAxes()).min().orElse(0)) {
+            all.add(GaussianBlur.of(shape, size, 1.3).withPadding(padding));
+          }
         }
       }
     }
     for (Shape shape : List.of(Shape.of(12), Shape.of(6, 9), Shape.of(9, 12, 3))) {
       for (Padding padding : Padding.values()) {
         all.add(Convolution.of(shape, gaussian(shape.isFlat() ? 1 : 3, 4, 5)).withPadding(padding));
-        all.add(
-            Convolution.of(shape, shape.isFlat() ? gaussian(1, 130, 6) : gaussian(10, 13, 6))
-                .withPadding(padding));
+        if (padding != Padding.VALID) {
+          all.add(
+              Convolution.of(shape, shape.isFlat() ? gaussian(1, 130, 6) : gaussian(10, 13, 6))
+                  .withPadding(padding));
+        }
       }
       var blur = GaussianBlur.of(shape, 3, 1);
       Collections.addAll(
@@ -73,6 +79,23 @@ class OperatorsTest {
         all.add(Tomography.parallelBeam(shape, 7));
       }
     }
+    Shape volume = Shape.volume(4, 6, 5, 2);
+    for (Padding padding : Padding.values()) {
+      all.add(
+          GaussianBlur.of(volume, new int[] {3, 1, 4}, new double[] {2, 1, 0.7})
+              .withPadding(padding));
+      for (Shape kernel : List.of(Shape.of(2, 3, 2), Shape.of(3, 5, 4))) {
+        all.add(
+            Convolution.of(volume, Samples.of(gaussian(1, kernel.size(), 8), kernel))
+                .withPadding(padding));
+      }
+    }
+    Collections.addAll(
+        all,
+        Inpainting.centralBox(volume, 2, 3, 1),
+        Inpainting.randomPixels(volume, 0.5, 1),
+        Downsampling.byArea(volume, 2, 3, 1),
+        Downsampling.afterBlur(GaussianBlur.alongAxes(volume, 1, 0, 0.5), 4, 2, 5));
     all.add(
         SparseOperator.of(
             org.ejml.sparse.csc.RandomMatrices_DSCC.rectangle(6, 9, 20, new Random(1))));
@@ -119,8 +142,10 @@ class OperatorsTest {
         .ifPresent(
             axes ->
                 assertClose(
-                    SimpleMatrix.wrap(axes.down())
-                        .kron(SimpleMatrix.wrap(axes.across()))
+                    axes.matrices().stream()
+                        .map(SimpleMatrix::wrap)
+                        .reduce(SimpleMatrix::kron)
+                        .orElseThrow()
                         .kron(SimpleMatrix.identity(operator.inputShape().channels()))
                         .getDDRM(),
                     operator.toMatrix(),

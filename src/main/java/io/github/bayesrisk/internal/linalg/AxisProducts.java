@@ -3,20 +3,22 @@ package io.github.bayesrisk.internal.linalg;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * Applies one matrix down and another across every channel of a block of images. Each axis in turn
- * is moved last, where one product serves the whole block. Coefficients are therefore ordered
- * (channel, down, across).
+ * Applies one matrix along each spatial axis of a block of images or volumes, to every channel.
+ * Each axis in turn is moved last, where one product serves the whole block. Coefficients therefore
+ * have their channel first.
  */
 public final class AxisProducts {
   private AxisProducts() {}
 
-  /** down·X·acrossᵀ for each channel X of each row. */
-  public static DMatrixRMaj analyse(DMatrixRMaj images, DMatrixRMaj down, DMatrixRMaj across) {
+  /** For two matrices, down·X·acrossᵀ for each channel X of each row. */
+  public static DMatrixRMaj analyse(DMatrixRMaj images, DMatrixRMaj... matrices) {
     int count = images.numRows;
-    DMatrixRMaj values =
-        Dense.multiplyTransB(transposeEach(images, count, down.numCols, down.numCols), down);
-    values =
-        Dense.multiplyTransB(transposeEach(values, count, across.numCols, across.numCols), across);
+    DMatrixRMaj values = images;
+    for (DMatrixRMaj matrix : matrices) {
+      values =
+          Dense.multiplyTransB(
+              transposeEach(values, count, matrix.numCols, matrix.numCols), matrix);
+    }
     return DMatrixRMaj.wrap(count, values.getNumElements() / count, values.data);
   }
 
@@ -27,18 +29,20 @@ public final class AxisProducts {
     return transposeEach(planes, images.numRows, channels, planes.numCols);
   }
 
-  /** downᵀ·C·across for each channel C of each row: the transpose of {@link #analyse}. */
-  public static DMatrixRMaj synthesise(
-      DMatrixRMaj coefficients, DMatrixRMaj down, DMatrixRMaj across) {
+  /** The transpose of {@link #analyse}. */
+  public static DMatrixRMaj synthesise(DMatrixRMaj coefficients, DMatrixRMaj... matrices) {
     int count = coefficients.numRows;
-    DMatrixRMaj values =
-        Dense.multiply(
-            DMatrixRMaj.wrap(
-                coefficients.getNumElements() / across.numRows, across.numRows, coefficients.data),
-            across);
-    values =
-        Dense.multiply(transposeEach(values, count, values.numRows / count, down.numRows), down);
-    return transposeEach(values, count, values.numRows / count, values.getNumElements() / count);
+    DMatrixRMaj values = coefficients;
+    for (int axis = matrices.length - 1; axis >= 0; axis--) {
+      int length = matrices[axis].numRows;
+      values =
+          Dense.multiply(
+              DMatrixRMaj.wrap(values.getNumElements() / length, length, values.data),
+              matrices[axis]);
+      values =
+          transposeEach(values, count, values.numRows / count, values.getNumElements() / count);
+    }
+    return values;
   }
 
   /** Transposes each of the {@code count} matrices of this many rows that lie one after another. */

@@ -1,4 +1,4 @@
-package io.github.bayesrisk.baseline;
+package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;

@@ -1,0 +1,144 @@
+package io.github.bayesrisk.internal.linalg;
+
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
+import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lines of a row-major grid along one axis, cut into batches for {@link FourierLines}. It
+ * serves one caller at a time, and uses the threads that the caller may.
+ */
+final class FourierBatches {
+  /** Measured: shorter loops are slowed by their start, and longer ones by the cache. */
+  private static final int MAX_BATCH = 128;
+
+  private final int length;
+  private final int stride;
+  private final int count;
+  private final int batches;
+  private final int width;
+  private final @Nullable FourierLines[] scratch = new FourierLines[Parallel.WORKERS];
+
+  /** {@code count} lines of this length, along which neighbours lie {@code stride} apart. */
+  FourierBatches(int count, int length, int stride) {
+    this.count = count;
+    this.length = length;
+    this.stride = stride;
+    int fewest = Parallel.parts(count, MAX_BATCH);
+    // An even number, so that two threads finish together.
+    batches = fewest == 1 ? 1 : fewest + fewest % 2;
+    width = Parallel.parts(count, batches);
+  }
+
+  /** The lines along one axis of a grid. */
+  static FourierBatches along(int[] lengths, int axis) {
+    int size = Arrays.stream(lengths).reduce(1, Math::multiplyExact);
+    int stride = Arrays.stream(lengths, axis + 1, lengths.length).reduce(1, Math::multiplyExact);
+    return new FourierBatches(size / lengths[axis], lengths[axis], stride);
+  }
+
+  int batches() {
+    return batches;
+  }
+
+  /** The number of lines in a batch. Zeros make up the last one. */
+  int width() {
+    return width;
+  }
+
+  /** Hands each batch's number to a task, with space to work in. */
+  void forEachBatch(ObjIntConsumer<FourierLines> task) {
+    Ranges.forEach(
+        batches,
+        2 * width * length,
+        (part, from, to) -> {
+          FourierLines lines = scratch[part];
+          if (lines == null) {
+            lines = new FourierLines(length, width);
+            scratch[part] = lines;
+          }
+          for (int batch = from; batch < to; batch++) {
+            task.accept(lines, batch);
+          }
+        });
+  }
+
+  /** Transforms every line of a complex grid, whose two parts start at these offsets. */
+  void transform(
+      double[] real, int realOffset, double[] imaginary, int imaginaryOffset, boolean inverse) {
+    forEachBatch(
+        (lines, batch) -> {
+          read(batch, real, realOffset, lines.real);
+          read(batch, imaginary, imaginaryOffset, lines.imaginary);
+          lines.transform(inverse);
+          write(batch, lines.real, real, realOffset);
+          write(batch, lines.imaginary, imaginary, imaginaryOffset);
+        });
+  }
+
+  /** Copies a batch from the grid that starts at {@code offset}, as [position][line]. */
+  void read(int batch, double[] grid, int offset, double[][] positions) {
+    int filled = exchange(batch, grid, offset, positions, true);
+    for (int k = 0; filled < width && k < length; k++) {
+      Arrays.fill(positions[k], filled, width, 0);
+    }
+  }
+
+  /** Undoes {@link #read}. */
+  void write(int batch, double[][] positions, double[] grid, int offset) {
+    exchange(batch, grid, offset, positions, false);
+  }
+
+  /** Returns how many lines the batch has. */
+  private int exchange(
+      int batch, double[] grid, int offset, double[][] positions, boolean reading) {
+    int first = batch * width;
+    int filled = Math.max(0, Math.min(width, count - first));
+    int done = 0;
+    for (; stride == 1 && done + 4 <= filled; done += 4) {
+      int start = offset + (first + done) * length;
+      if (reading) {
+        readFourRows(grid, start, positions, done);
+      } else {
+        writeFourRows(positions, done, grid, start);
+      }
+    }
+    while (done < filled) {
+      int line = first + done;
+      int adjacent = Math.min(filled - done, stride - line % stride);
+      int at = offset + line / stride * stride * length + line % stride;
+      for (int k = 0; k < length; k++, at += stride) {
+        if (reading) {
+          System.arraycopy(grid, at, positions[k], done, adjacent);
+        } else {
+          System.arraycopy(positions[k], done, grid, at, adjacent);
+        }
+      }
+      done += adjacent;
+    }
+    return filled;
+  }
+
+  /** Along the last axis the copy is a transposition, and four rows share each position's load. */
+  private void readFourRows(double[] grid, int start, double[][] positions, int line) {
+    for (int k = 0, at = start; k < length; k++, at++) {
+      double[] position = positions[k];
+      position[line] = grid[at];
+      position[line + 1] = grid[at + length];
+      position[line + 2] = grid[at + 2 * length];
+      position[line + 3] = grid[at + 3 * length];
+    }
+  }
+
+  private void writeFourRows(double[][] positions, int line, double[] grid, int start) {
+    for (int k = 0, at = start; k < length; k++, at++) {
+      double[] position = positions[k];
+      grid[at] = position[line];
+      grid[at + length] = position[line + 1];
+      grid[at + 2 * length] = position[line + 2];
+      grid[at + 3 * length] = position[line + 3];
+    }
+  }
+}

@@ -1,0 +1,245 @@
+package io.github.bayesrisk.internal.linalg;
+
+import io.github.bayesrisk.internal.linalg.Selection.Channel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Circular convolution of a real row-major grid with any number of axes, in place. It serves one
+ * caller at a time, and uses the threads that the caller may.
+ *
+ * <p>The first axis keeps only the half of its frequencies that symmetry does not repeat, with all
+ * real parts before all imaginary ones. Along the last axis, a batch of lines is transformed,
+ * multiplied and transformed back while it is in cache.
+ */
+public final class FourierFilter {
+  /** A kernel's spectrum, for any filter of the same lengths. It never changes. */
+  public static final class Response {
+    /** As [batch][position][line] of the last axis. */
+    private final double[][][] real;
+
+    private final double[][][] imaginary;
+
+    private Response(int batches) {
+      real = new double[batches][][];
+      imaginary = new double[batches][][];
+    }
+  }
+
+  /** Changes some complex values in place, given the kernel's spectrum at their frequencies. */
+  @FunctionalInterface
+  private interface Gain {
+    void apply(double[] real, double[] imaginary, double[] kernelReal, double[] kernelImaginary);
+  }
+
+  private final int[] lengths;
+
+  /** That of the first axis that is longer than 1. */
+  private final int length;
+
+  private final int sliceSize;
+  private final int imaginaryOffset;
+  private final FourierBatches first;
+  private final List<FourierBatches> middle;
+  private final FourierBatches last;
+  private final double[] grid;
+
+  /** For grids of these lengths. */
+  public FourierFilter(int... lengths) {
+    this.lengths = lengths.clone();
+    int[] longer = Arrays.stream(lengths).filter(each -> each > 1).toArray();
+    int[] halved = new int[Math.max(2, longer.length)];
+    Arrays.setAll(halved, axis -> axis < longer.length ? longer[axis] : 1);
+    length = halved[0];
+    halved[0] = length / 2 + 1;
+    sliceSize = Arrays.stream(halved).skip(1).reduce(1, Math::multiplyExact);
+    imaginaryOffset = Math.multiplyExact(halved[0], sliceSize);
+    first = new FourierBatches((sliceSize + 1) / 2, length, sliceSize);
+    middle =
+        IntStream.range(1, halved.length - 1)
+            .mapToObj(axis -> FourierBatches.along(halved, axis))
+            .toList();
+    last = FourierBatches.along(halved, halved.length - 1);
+    grid = new double[Math.multiplyExact(2, imaginaryOffset)];
+  }
+
+  /** The values to filter, and then the result. The array is a little longer than the grid. */
+  public double[] grid() {
+    return grid;
+  }
+
+  /**
+   * The response of a row-major kernel whose centre is at length / 2 along each axis. One that is
+   * longer than the grid wraps around it. This overwrites the grid.
+   */
+  public Response responseOf(double[] kernel, int[] kernelLengths) {
+    int[][] wrapped = new int[lengths.length][];
+    Arrays.setAll(
+        wrapped,
+        axis ->
+            IntStream.range(0, kernelLengths[axis])
+                .map(k -> Math.floorMod(k - kernelLengths[axis] / 2, lengths[axis]))
+                .toArray());
+    new Selection(lengths, wrapped).transpose(kernel, Channel.ONLY, grid, Channel.ONLY);
+    var response = new Response(last.batches());
+    forwardButLast();
+    last.forEachBatch(
+        (lines, batch) -> {
+          forwardLast(lines, batch);
+          response.real[batch] = copy(lines.real);
+          response.imaginary[batch] = copy(lines.imaginary);
+        });
+    return response;
+  }
+
+  private static double[][] copy(double[][] positions) {
+    return Arrays.stream(positions).map(double[]::clone).toArray(double[][]::new);
+  }
+
+  /** Convolves the grid with a kernel K, or applies the transpose of that. */
+  public void convolve(Response kernel, boolean transposed) {
+    double scale = 1.0 / length / sliceSize;
+    double imaginaryScale = transposed ? -scale : scale;
+    filter(
+        kernel,
+        (real, imaginary, kernelReal, kernelImaginary) -> {
+          for (int i = 0; i < real.length; i++) {
+            double gainReal = scale * kernelReal[i];
+            double gainImaginary = imaginaryScale * kernelImaginary[i];
+            double oldReal = real[i];
+            real[i] = oldReal * gainReal - imaginary[i] * gainImaginary;
+            imaginary[i] = oldReal * gainImaginary + imaginary[i] * gainReal;
+          }
+        });
+  }
+
+  /** Applies (KKᵀ + λI)⁻¹ to the grid, for λ above 0. */
+  public void solve(Response kernel, double lambda) {
+    double scale = 1.0 / length / sliceSize;
+    filter(
+        kernel,
+        (real, imaginary, kernelReal, kernelImaginary) -> {
+          for (int i = 0; i < real.length; i++) {
+            double power = kernelReal[i] * kernelReal[i] + kernelImaginary[i] * kernelImaginary[i];
+            double gain = scale / (power + lambda);
+            real[i] *= gain;
+            imaginary[i] *= gain;
+          }
+        });
+  }
+
+  private void filter(Response kernel, Gain gain) {
+    forwardButLast();
+    last.forEachBatch(
+        (lines, batch) -> {
+          forwardLast(lines, batch);
+          for (int k = 0; k < lines.real.length; k++) {
+            gain.apply(
+                lines.real[k],
+                lines.imaginary[k],
+                kernel.real[batch][k],
+                kernel.imaginary[batch][k]);
+          }
+          lines.transform(true);
+          last.write(batch, lines.real, grid, 0);
+          last.write(batch, lines.imaginary, grid, imaginaryOffset);
+        });
+    middle.forEach(axis -> axis.transform(grid, 0, grid, imaginaryOffset, true));
+    first.forEachBatch(this::inverseFirst);
+  }
+
+  private void forwardButLast() {
+    first.forEachBatch(this::forwardFirst);
+    middle.forEach(axis -> axis.transform(grid, 0, grid, imaginaryOffset, false));
+  }
+
+  private void forwardLast(FourierLines lines, int batch) {
+    last.read(batch, grid, 0, lines.real);
+    last.read(batch, grid, imaginaryOffset, lines.imaginary);
+    lines.transform(false);
+  }
+
+  /** Two sets of real lines, a and b, are transformed as a + i·b and then told apart. */
+  private void forwardFirst(FourierLines lines, int batch) {
+    for (int k = 0; k < length; k++) {
+      read(k * sliceSize, batch, lines, k);
+    }
+    lines.transform(false);
+    for (int k = 0; 2 * k <= length; k++) {
+      int mirror = length - k;
+      boolean paired = k > 0 && k < mirror;
+      if (paired) {
+        separate(lines.real[k], lines.imaginary[k], lines.real[mirror], lines.imaginary[mirror]);
+      }
+      write(lines, k, batch, k * sliceSize);
+      if (!paired) {
+        Arrays.fill(lines.real[k], 0);
+        Arrays.fill(lines.imaginary[k], 0);
+      }
+      write(lines, paired ? mirror : k, batch, imaginaryOffset + k * sliceSize);
+    }
+  }
+
+  private void inverseFirst(FourierLines lines, int batch) {
+    for (int k = 0; 2 * k <= length; k++) {
+      int mirror = length - k;
+      read(k * sliceSize, batch, lines, k);
+      if (k > 0 && k < mirror) {
+        read(imaginaryOffset + k * sliceSize, batch, lines, mirror);
+        join(lines.real[k], lines.imaginary[k], lines.real[mirror], lines.imaginary[mirror]);
+      }
+    }
+    lines.transform(true);
+    for (int k = 0; k < length; k++) {
+      write(lines, k, batch, k * sliceSize);
+    }
+  }
+
+  /** Copies a batch's part of one slice to a position: half as a, and half as b. */
+  private void read(int slice, int batch, FourierLines lines, int position) {
+    for (int half = 0; half < 2; half++) {
+      double[] values = half == 0 ? lines.real[position] : lines.imaginary[position];
+      int from = Math.min(sliceSize, (2 * batch + half) * first.width());
+      int count = Math.min(values.length, sliceSize - from);
+      System.arraycopy(grid, slice + from, values, 0, count);
+      Arrays.fill(values, count, values.length, 0);
+    }
+  }
+
+  private void write(FourierLines lines, int position, int batch, int slice) {
+    for (int half = 0; half < 2; half++) {
+      double[] values = half == 0 ? lines.real[position] : lines.imaginary[position];
+      int from = Math.min(sliceSize, (2 * batch + half) * first.width());
+      System.arraycopy(values, 0, grid, slice + from, Math.min(values.length, sliceSize - from));
+    }
+  }
+
+  /** The spectrum of a + i·b at frequencies k and −k becomes Re A, Re B, Im A and Im B at k. */
+  private static void separate(double[] re, double[] im, double[] mirrorRe, double[] mirrorIm) {
+    for (int i = 0; i < re.length; i++) {
+      double halfRe = 0.5 * re[i];
+      double halfIm = 0.5 * im[i];
+      double halfMirrorRe = 0.5 * mirrorRe[i];
+      double halfMirrorIm = 0.5 * mirrorIm[i];
+      re[i] = halfRe + halfMirrorRe;
+      im[i] = halfIm + halfMirrorIm;
+      mirrorRe[i] = halfIm - halfMirrorIm;
+      mirrorIm[i] = halfMirrorRe - halfRe;
+    }
+  }
+
+  /** Undoes {@link #separate}. */
+  private static void join(double[] re, double[] im, double[] mirrorRe, double[] mirrorIm) {
+    for (int i = 0; i < re.length; i++) {
+      double realA = re[i];
+      double realB = im[i];
+      double imaginaryA = mirrorRe[i];
+      double imaginaryB = mirrorIm[i];
+      re[i] = realA - imaginaryB;
+      im[i] = realB + imaginaryA;
+      mirrorRe[i] = realA + imaginaryB;
+      mirrorIm[i] = realB - imaginaryA;
+    }
+  }
+}
