@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /**
  * Some of the Fourier coefficients of a <em>real</em> image whose origin is its top-left pixel, for
  * simulated compressed sensing and radar. A scanner's k-space, which is of a complex image with its
- * origin in the centre, needs {@code CoilSampling}.
+ * origin in the centre, needs {@link CoilSampling}.
  *
  * <p>The transform is unitary, as NumPy's {@code fft2(x, norm="ortho")}. An observation is flat:
  * for each frequency in the mask's order, and each channel, a real and an imaginary part. Time is
@@ -153,10 +153,7 @@ public final class FourierSampling extends WorkerOperator {
       scale = 1 / Math.sqrt(real.length);
       places =
           Arrays.stream(frequencies)
-              .map(
-                  i ->
-                      Math.floorMod(down(shape, i), shape.height()) * shape.width()
-                          + Math.floorMod(across(shape, i), shape.width()))
+              .map(i -> CoilTransform.shifted(i, shape.height(), shape.width()))
               .toArray();
     }
 

@@ -92,6 +92,9 @@ class OperatorsTest {
     }
     Collections.addAll(
         all,
+        CoilSampling.of(
+            Samples.of(matrix(3, 1, 0, 1, 1, 0, 1, 1, 0, 0, 0, 1, 0)),
+            Samples.of(gaussian(2, 24, 9), Shape.of(3, 4, 2))),
         Inpainting.centralBox(volume, 2, 3, 1),
         Inpainting.randomPixels(volume, 0.5, 1),
         Downsampling.byArea(volume, 2, 3, 1),
