@@ -28,7 +28,7 @@ final class OpenBlas {
   private static final int THREADED_ORDER = 1000;
 
   /** The order that keeps one more thread busy: about the side of one of OpenBLAS's blocks. */
-  private static final int ORDER_PER_THREAD = 384;
+  private static final int ORDER_PER_THREAD = 256;
 
   private static final Semaphore GATE = new Semaphore(CALLERS, true);
 
@@ -40,15 +40,14 @@ final class OpenBlas {
     check("dpotrf", LAPACKE_dpotrf(LAPACK_COL_MAJOR, (byte) 'L', 1, new double[] {1}, 1));
   }
 
-  /**
-   * How many of OpenBLAS's threads a call on a matrix of this order should have. They wait for each
-   * other by spinning, so more of them than free cores is far slower than one. In a container the
-   * JVM may count processors that it never gets, so a call takes no more than its size can use.
-   */
+  /** How many of OpenBLAS's threads a call on a matrix of this order should have. */
   static int threadsFor(int order) {
-    return order <= THREADED_ORDER || Parallel.workers() < CALLERS
-        ? 1
-        : Math.min(order / ORDER_PER_THREAD, Math.min(CALLERS, openblas_get_num_procs()));
+    if (order <= THREADED_ORDER || Parallel.workers() < CALLERS) {
+      return 1;
+    }
+    // OpenBLAS counts the cores that the process may run on, whatever the JVM was told.
+    int cores = Math.min(CALLERS, openblas_get_num_procs());
+    return FreeCores.OF_THIS_MACHINE.upTo(Math.min(order / ORDER_PER_THREAD, cores));
   }
 
   /** Runs native calls on this thread. */

@@ -7,6 +7,7 @@ import static org.bytedeco.openblas.global.openblas_full.openblas_get_num_procs;
 import io.github.bayesrisk.ChildJvm;
 import io.github.bayesrisk.linalg.Backend;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -22,6 +23,18 @@ class HostTest {
         Child.class);
   }
 
+  @Test
+  void threadsDoubleOnlyWhileTheyKeepPace() {
+    List<Integer> tried = new ArrayList<>();
+    var fiveCores = new FreeCores(threads -> tried.add(threads) && threads <= 5);
+    assertThat(fiveCores.upTo(1)).isEqualTo(1);
+    assertThat(fiveCores.upTo(2)).isEqualTo(2);
+    assertThat(fiveCores.upTo(48)).isEqualTo(4);
+    assertThat(fiveCores.upTo(3)).isEqualTo(3);
+    assertThat(fiveCores.upTo(48)).isEqualTo(4);
+    assertThat(tried).containsExactly(4, 8);
+  }
+
   static final class Child {
     private static final int ORDER = 34 * 34;
 
@@ -30,7 +43,7 @@ class HostTest {
     public static void main(String[] arguments) {
       ByteBuffer hosts = ByteBuffer.allocateDirect(600 << 20);
       assertThat(Backend.current()).isEqualTo(Backend.OPENBLAS);
-      assertThat(OpenBlas.threadsFor(ORDER)).isEqualTo(Math.min(3, openblas_get_num_procs()));
+      assertThat(OpenBlas.threadsFor(ORDER)).isBetween(1, 4);
       assertThat(OpenBlas.threadsFor(30_000)).isLessThanOrEqualTo(openblas_get_num_procs());
 
       DMatrixRMaj matrix = CommonOps_DDRM.identity(ORDER);
