@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.limits.TooLargeException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ final class DatasetPartitions implements Partitions {
   /** A batch of this many values stays in the cache. */
   private static final int BATCH_VALUES = 1 << 15;
 
-  /** No task, and not the driver, merges many more summaries than this. */
+  /** No task merges many more summaries than this. */
   private static final int FAN_IN = 16;
 
   /** A summary, and the shape that each column had in its partitions. Kryo cannot read records. */
@@ -60,17 +61,7 @@ final class DatasetPartitions implements Partitions {
         Arrays.stream(names)
             .map(name -> SampleColumn.find(chosen.schema(), name, shape))
             .toArray(SampleColumn[]::new);
-    rows = rows(chosen);
-  }
-
-  static JavaRDD<InternalRow> rows(Dataset<?> dataset) {
-    if (!(dataset instanceof org.apache.spark.sql.classic.Dataset<?> classic)
-        || dataset.isStreaming()) {
-      throw Require.invalid(
-          "the dataset is a stream or is on Spark Connect, but must be a batch in a classic"
-              + " session");
-    }
-    return classic.queryExecution().toRdd().toJavaRDD();
+    rows = DeferredRows.of(chosen);
   }
 
   /** Runs work on as many threads as Spark gave this task cores. */
@@ -98,6 +89,8 @@ final class DatasetPartitions implements Partitions {
 
   /**
    * Spark takes one result from each partition however often its task ran, so nothing counts twice.
+   * The last merge runs on an executor too, because Spark limits the sum of all results that a job
+   * sends to the driver.
    */
   @Override
   public <T extends Serializable> T reduce(Summary<T> summary, Merge<T> merge) {
@@ -118,7 +111,8 @@ final class DatasetPartitions implements Partitions {
                           none,
                           (sofar, next) -> join(sofar, List.of(next), wanted, merge),
                           (sofar, next) -> join(sofar, next, wanted, merge),
-                          depth));
+                          depth,
+                          /* finalAggregateOnExecutor= */ true));
       return total.stream().findFirst().orElseThrow(this::noRows).summary.open();
     } finally {
       shared.destroy();
@@ -185,7 +179,9 @@ final class DatasetPartitions implements Partitions {
       return job.call();
     } catch (Exception failure) {
       for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-        if (cause.getClass() == IllegalArgumentException.class) {
+        if (cause instanceof TooLargeException refusal) {
+          throw refusal;
+        } else if (cause.getClass() == IllegalArgumentException.class) {
           throw new IllegalArgumentException(cause.getMessage(), failure);
         }
       }

@@ -52,7 +52,7 @@ public final class SparkMaps {
             1,
             Math.min(
                 BLOCK_ROWS, BLOCK_VALUES / (map.inputShape().size() + map.outputShape().size())));
-    JavaRDD<InternalRow> source = DatasetPartitions.rows(dataset);
+    JavaRDD<InternalRow> source = DeferredRows.of(dataset);
     Broadcast<Parcel<LowRankMap>> shared =
         JavaSparkContext.fromSparkContext(source.context()).broadcast(new Parcel<>(map));
     JavaRDD<InternalRow> result =

@@ -35,6 +35,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
 import org.junit.jupiter.api.AfterAll;
@@ -75,6 +76,7 @@ class SparkTest {
             .master("local-cluster[2,1,1024]")
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.driver.bindAddress", "127.0.0.1")
+            .config("spark.driver.maxResultSize", "4m")
             .config("spark.ui.enabled", false)
             .config("spark.log.level", "OFF")
             .config("spark.scheduler.minRegisteredResourcesRatio", 1)
@@ -103,8 +105,8 @@ class SparkTest {
                             ? new DenseVector(NEAR.get(i))
                             : new DenseVector(NEAR.get(i)).toSparse()))
             .toList();
-    spark.createDataFrame(rows, schema).write().parquet(folder.resolve("table").toString());
-    table = spark.read().parquet(folder.resolve("table").toString());
+    // In memory, because Hadoop cannot write a file on Windows without winutils.
+    table = spark.createDataFrame(rows, schema).repartition(2).cache();
   }
 
   @AfterAll
@@ -139,6 +141,35 @@ class SparkTest {
     assertSame(
         SparkMoments.of(table.where("id < 30").repartition(40, table.col("id")), "far"),
         Moments.of(FAR.slice(0, 30)));
+  }
+
+  /** Each summary has 1.3 MB, and the session lets a job send 4 MB to the driver. */
+  @Test
+  void theDriverReceivesOneSummaryHoweverManyPartitionsThereAre() {
+    Dataset<Row> wide =
+        spark.range(0, 4000, 1, 8).selectExpr("array_repeat(double(id % 2), 400) as x");
+    assertThat(SparkMoments.of(wide, "x").covariance().get(399, 0)).isCloseTo(0.25, within(1e-12));
+  }
+
+  @Test
+  void aMapRunsNothingUntilItsResultIsUsed() {
+    LongAccumulator seen = spark.sparkContext().longAccumulator();
+    Dataset<Row> shuffled =
+        table
+            .filter(
+                (FilterFunction<Row>)
+                    row -> {
+                      seen.add(1);
+                      return true;
+                    })
+            .repartition(3);
+    LowRankMap map = BayesRisk.autoencoding(Moments.of(PIXELS)).optimalMap(3);
+    Dataset<Row> result = SparkMaps.apply(map, shuffled, "pixels", "estimate");
+    assertThat(result.columns()).endsWith("estimate");
+    assertThat(seen.value()).isZero();
+    assertThat(result.repartition(2, result.col("id")).count()).isEqualTo(COUNT);
+    assertThat(SparkMoments.of(result, "estimate").count()).isEqualTo(COUNT);
+    assertThat(seen.value()).isEqualTo(COUNT);
   }
 
   @Test
