@@ -1,175 +1,130 @@
 package io.github.bayesrisk.internal.linalg;
 
-import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiConsumer;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The orthonormal DCT-II along every spatial axis of signals, images or volumes. It works in place,
  * on samples as rows, and coefficients lie as the values did: channels last.
  */
 public final class CosineTransform {
-  /** Up to this length a matrix product is faster than an FFT, whatever the length's factors. */
-  private static final int LONGEST_PRODUCT = 640;
+  private final AxisLines[] axes;
 
-  /** Below this length, halving the product saves less than the two passes that it takes. */
-  private static final int SHORTEST_FOLDED = 64;
+  /** Working space that no call is using. Making it would take as long as a small transform. */
+  private final Queue<Workspace> idle = new ConcurrentLinkedQueue<>();
 
-  private final List<Axis> axes;
+  private record Workspace(int values, List<Axis> axes) {}
 
   /** For samples with these spatial axes and channels. */
   public CosineTransform(int[] lengths, int channels) {
-    axes =
-        Arrays.stream(AxisLines.of(lengths, channels))
-            .filter(lines -> lines.length() > 1)
-            .map(Axis::new)
-            .toList();
+    axes = AxisLines.of(lengths, channels);
   }
 
   /** The transform of one length as a matrix, with a frequency in each row. */
   public static DMatrixRMaj matrix(int length) {
-    return cosines(length, 0, 1, length);
+    return new CosineTransform(new int[] {length}, 1).inverse(CommonOps_DDRM.identity(length));
   }
 
   /** Overwrites each row with its coefficients, and returns the rows. */
   public DMatrixRMaj forward(DMatrixRMaj rows) {
-    axes.forEach(axis -> axis.lines.transform(rows, axis::forward));
-    return rows;
+    return alongEachAxis(rows, Axis::forward);
   }
 
   /** Undoes {@link #forward}. */
   public DMatrixRMaj inverse(DMatrixRMaj rows) {
-    axes.forEach(axis -> axis.lines.transform(rows, axis::inverse));
+    return alongEachAxis(rows, Axis::inverse);
+  }
+
+  private DMatrixRMaj alongEachAxis(DMatrixRMaj rows, BiConsumer<Axis, double[]> transform) {
+    int values = rows.getNumElements();
+    Workspace space = idle.poll();
+    if (space == null || space.values() != values) {
+      space =
+          new Workspace(
+              values,
+              Arrays.stream(axes)
+                  .filter(lines -> values > 0 && lines.length() > 1)
+                  .map(lines -> new Axis(values, lines.length(), lines.stride()))
+                  .toList());
+    }
+    space.axes().forEach(axis -> transform.accept(axis, rows.data));
+    idle.add(space);
     return rows;
   }
 
-  /** Every {@code step}-th basis vector from {@code first} on, at the first few positions. */
-  private static DMatrixRMaj cosines(int length, int first, int step, int positions) {
-    // The phase is a whole number of quarter steps, so one period of cosines serves all entries.
-    double[] period = Vectors.of(4 * length, i -> Math.cos(Math.PI * i / (2.0 * length)));
-    var matrix = new DMatrixRMaj((length - first + step - 1) / step, positions);
-    for (int i = 0, frequency = first; i < matrix.numRows; i++, frequency += step) {
-      double norm = Math.sqrt((frequency == 0 ? 1.0 : 2.0) / length);
-      for (int j = 0; j < positions; j++) {
-        matrix.unsafe_set(i, j, norm * period[(int) (frequency * (2L * j + 1) % period.length)]);
-      }
-    }
-    return matrix;
-  }
-
   /**
-   * Even frequencies are symmetric about the middle and odd ones antisymmetric, so a line folded
-   * into sums and differences needs two products of a quarter of the size.
+   * One real FFT of the even positions followed by the odd ones in reverse, and a turn of each
+   * frequency (Makhoul, "A fast cosine transform in one and two dimensions", 1980).
    */
   private static final class Axis {
-    final AxisLines lines;
     private final int length;
-    private final Lazy<DMatrixRMaj> whole;
-    private final Lazy<DMatrixRMaj> even;
-    private final Lazy<DMatrixRMaj> odd;
+    private final FourierBatches batches;
+    private final double[] cosines;
+    private final double[] sines;
 
-    Axis(AxisLines lines) {
-      this.lines = lines;
-      length = lines.length();
-      whole = new Lazy<>(() -> matrix(length));
-      even = new Lazy<>(() -> cosines(length, 0, 2, (length + 1) / 2));
-      odd = new Lazy<>(() -> cosines(length, 1, 2, length / 2));
+    Axis(int values, int length, int stride) {
+      this.length = length;
+      batches = new FourierBatches(values / length, length, stride, true);
+      cosines = Vectors.of(length / 2 + 1, k -> StrictMath.cos(Math.PI * k / (2.0 * length)));
+      sines = Vectors.of(length / 2 + 1, k -> StrictMath.sin(Math.PI * k / (2.0 * length)));
     }
 
-    DMatrixRMaj forward(DMatrixRMaj rows) {
-      if (length > LONGEST_PRODUCT) {
-        return byFft(rows, false);
-      } else if (length < SHORTEST_FOLDED) {
-        return Dense.multiplyTransB(rows, whole.get());
-      }
-      var sums = new DMatrixRMaj(rows.numRows, (length + 1) / 2);
-      var differences = new DMatrixRMaj(rows.numRows, length / 2);
-      for (int i = 0; i < rows.numRows; i++) {
-        fold(rows.data, i, sums.data, differences.data);
-      }
-      double[] evens = Dense.multiplyTransB(sums, even.get()).data;
-      double[] odds = Dense.multiplyTransB(differences, odd.get()).data;
-      for (int i = 0; i < rows.numRows; i++) {
-        interleave(evens, odds, i, rows.data);
-      }
-      return rows;
+    void forward(double[] values) {
+      batches.forEachBatch(
+          (lines, batch) -> {
+            batches.read(2 * batch, values, 0, inOrder(lines.real));
+            batches.read(2 * batch + 1, values, 0, inOrder(lines.imaginary));
+            lines.transformReal();
+            turn(lines, Math.sqrt(2.0 / length));
+            batches.write(2 * batch, lines.real, values, 0);
+            batches.write(2 * batch + 1, lines.imaginary, values, 0);
+          });
     }
 
-    DMatrixRMaj inverse(DMatrixRMaj rows) {
-      if (length > LONGEST_PRODUCT) {
-        return byFft(rows, true);
-      } else if (length < SHORTEST_FOLDED) {
-        return Dense.multiply(rows, whole.get());
-      }
-      var evens = new DMatrixRMaj(rows.numRows, (length + 1) / 2);
-      var odds = new DMatrixRMaj(rows.numRows, length / 2);
-      for (int i = 0; i < rows.numRows; i++) {
-        separate(rows.data, i, evens.data, odds.data);
-      }
-      double[] symmetric = Dense.multiply(evens, even.get()).data;
-      double[] antisymmetric = Dense.multiply(odds, odd.get()).data;
-      for (int i = 0; i < rows.numRows; i++) {
-        unfold(symmetric, antisymmetric, i, rows.data);
-      }
-      return rows;
+    void inverse(double[] values) {
+      batches.forEachBatch(
+          (lines, batch) -> {
+            batches.read(2 * batch, values, 0, lines.real);
+            batches.read(2 * batch + 1, values, 0, lines.imaginary);
+            turn(lines, Math.sqrt(0.5 / length));
+            lines.inverseReal();
+            batches.write(2 * batch, inOrder(lines.real), values, 0);
+            batches.write(2 * batch + 1, inOrder(lines.imaginary), values, 0);
+          });
     }
 
-    private void fold(double[] values, int row, double[] sums, double[] differences) {
-      int half = length / 2;
-      int at = row * length;
-      int sumAt = row * (length - half);
-      // The middle of an odd length has no partner. For an even length the loop overwrites this.
-      sums[sumAt + length - half - 1] = values[at + half];
-      for (int k = 0; k < half; k++) {
-        sums[sumAt + k] = values[at + k] + values[at + length - 1 - k];
-        differences[row * half + k] = values[at + k] - values[at + length - 1 - k];
+    /** The FFT's positions, in the order of the signal. */
+    private double[][] inOrder(double[][] positions) {
+      double[][] ordered = new double[length][];
+      Arrays.setAll(ordered, j -> positions[j % 2 == 0 ? j / 2 : length - 1 - j / 2]);
+      return ordered;
+    }
+
+    /** Between the half spectrum and the coefficients. But for its scale it is its own inverse. */
+    private void turn(FourierLines lines, double scale) {
+      for (double[][] positions : List.of(lines.real, lines.imaginary)) {
+        for (int k = 0; 2 * k <= length; k++) {
+          if (k == 0 || 2 * k == length) {
+            Vectors.scale(positions[k], 1 / Math.sqrt(length));
+          } else {
+            reflect(positions[k], positions[length - k], scale * cosines[k], scale * sines[k]);
+          }
+        }
       }
     }
 
-    private void unfold(double[] symmetric, double[] antisymmetric, int row, double[] values) {
-      int half = length / 2;
-      int at = row * length;
-      int sumAt = row * (length - half);
-      values[at + half] = symmetric[sumAt + length - half - 1];
-      for (int k = 0; k < half; k++) {
-        values[at + k] = symmetric[sumAt + k] + antisymmetric[row * half + k];
-        values[at + length - 1 - k] = symmetric[sumAt + k] - antisymmetric[row * half + k];
+    private static void reflect(double[] a, double[] b, double cos, double sin) {
+      for (int i = 0; i < a.length; i++) {
+        double oldA = a[i];
+        double oldB = b[i];
+        a[i] = cos * oldA + sin * oldB;
+        b[i] = sin * oldA - cos * oldB;
       }
-    }
-
-    private void interleave(double[] evens, double[] odds, int row, double[] values) {
-      int half = length / 2;
-      int at = row * length;
-      int evenAt = row * (length - half);
-      values[at + length - 1] = evens[evenAt + length - half - 1];
-      for (int k = 0; k < half; k++) {
-        values[at + 2 * k] = evens[evenAt + k];
-        values[at + 2 * k + 1] = odds[row * half + k];
-      }
-    }
-
-    private void separate(double[] values, int row, double[] evens, double[] odds) {
-      int half = length / 2;
-      int at = row * length;
-      int evenAt = row * (length - half);
-      evens[evenAt + length - half - 1] = values[at + length - 1];
-      for (int k = 0; k < half; k++) {
-        evens[evenAt + k] = values[at + 2 * k];
-        odds[row * half + k] = values[at + 2 * k + 1];
-      }
-    }
-
-    private DMatrixRMaj byFft(DMatrixRMaj rows, boolean inverse) {
-      Consumer<double[]> transform = RealFourier.cosine(length, inverse);
-      double[] line = new double[length];
-      for (int at = 0; at < rows.getNumElements(); at += length) {
-        System.arraycopy(rows.data, at, line, 0, length);
-        transform.accept(line);
-        System.arraycopy(line, 0, rows.data, at, length);
-      }
-      return rows;
     }
   }
 }

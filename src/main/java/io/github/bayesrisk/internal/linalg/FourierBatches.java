@@ -14,6 +14,9 @@ final class FourierBatches {
   /** Measured: shorter loops are slowed by their start, and longer ones by the cache. */
   private static final int MAX_BATCH = 128;
 
+  /** Fewer adjacent values are not worth a call of arraycopy. */
+  private static final int SHORTEST_COPY = 8;
+
   private final int length;
   private final int stride;
   private final int count;
@@ -21,22 +24,27 @@ final class FourierBatches {
   private final int width;
   private final @Nullable FourierLines[] scratch = new FourierLines[Parallel.WORKERS];
 
-  /** {@code count} lines of this length, along which neighbours lie {@code stride} apart. */
-  FourierBatches(int count, int length, int stride) {
+  /**
+   * {@code count} lines of this length, along which neighbours lie {@code stride} apart. Real ones
+   * go two to a complex line, so batch b then has the lines that {@link #read} numbers 2b and 2b +
+   * 1.
+   */
+  FourierBatches(int count, int length, int stride, boolean real) {
     this.count = count;
     this.length = length;
     this.stride = stride;
-    int fewest = Parallel.parts(count, MAX_BATCH);
+    int complex = real ? Parallel.parts(count, 2) : count;
+    int fewest = Parallel.parts(complex, MAX_BATCH);
     // An even number, so that two threads finish together.
     batches = fewest == 1 ? 1 : fewest + fewest % 2;
-    width = Parallel.parts(count, batches);
+    width = Parallel.parts(complex, batches);
   }
 
   /** The lines along one axis of a grid. */
   static FourierBatches along(int[] lengths, int axis) {
     int size = Arrays.stream(lengths).reduce(1, Math::multiplyExact);
     int stride = Arrays.stream(lengths, axis + 1, lengths.length).reduce(1, Math::multiplyExact);
-    return new FourierBatches(size / lengths[axis], lengths[axis], stride);
+    return new FourierBatches(size / lengths[axis], lengths[axis], stride, false);
   }
 
   int batches() {
@@ -60,6 +68,7 @@ final class FourierBatches {
             scratch[part] = lines;
           }
           for (int batch = from; batch < to; batch++) {
+            Parallel.stopIfInterrupted();
             task.accept(lines, batch);
           }
         });
@@ -97,18 +106,13 @@ final class FourierBatches {
     int first = batch * width;
     int filled = Math.max(0, Math.min(width, count - first));
     int done = 0;
-    for (; stride == 1 && done + 4 <= filled; done += 4) {
-      int start = offset + (first + done) * length;
-      if (reading) {
-        readFourRows(grid, start, positions, done);
-      } else {
-        writeFourRows(positions, done, grid, start);
-      }
+    for (; stride < SHORTEST_COPY && done + 4 <= filled; done += 4) {
+      exchangeFour(grid, offset, first + done, positions, done, reading);
     }
     while (done < filled) {
       int line = first + done;
       int adjacent = Math.min(filled - done, stride - line % stride);
-      int at = offset + line / stride * stride * length + line % stride;
+      int at = offset + start(line);
       for (int k = 0; k < length; k++, at += stride) {
         if (reading) {
           System.arraycopy(grid, at, positions[k], done, adjacent);
@@ -121,24 +125,30 @@ final class FourierBatches {
     return filled;
   }
 
-  /** Along the last axis the copy is a transposition, and four rows share each position's load. */
-  private void readFourRows(double[] grid, int start, double[][] positions, int line) {
-    for (int k = 0, at = start; k < length; k++, at++) {
-      double[] position = positions[k];
-      position[line] = grid[at];
-      position[line + 1] = grid[at + length];
-      position[line + 2] = grid[at + 2 * length];
-      position[line + 3] = grid[at + 3 * length];
-    }
+  private int start(int line) {
+    return line / stride * stride * length + line % stride;
   }
 
-  private void writeFourRows(double[][] positions, int line, double[] grid, int start) {
-    for (int k = 0, at = start; k < length; k++, at++) {
+  /** Along the last axis the copy is a transposition, and four lines share each position's load. */
+  private void exchangeFour(
+      double[] grid, int offset, int line, double[][] positions, int slot, boolean reading) {
+    int a = start(line);
+    int b = start(line + 1);
+    int c = start(line + 2);
+    int d = start(line + 3);
+    for (int k = 0, at = offset; k < length; k++, at += stride) {
       double[] position = positions[k];
-      grid[at] = position[line];
-      grid[at + length] = position[line + 1];
-      grid[at + 2 * length] = position[line + 2];
-      grid[at + 3 * length] = position[line + 3];
+      if (reading) {
+        position[slot] = grid[at + a];
+        position[slot + 1] = grid[at + b];
+        position[slot + 2] = grid[at + c];
+        position[slot + 3] = grid[at + d];
+      } else {
+        grid[at + a] = position[slot];
+        grid[at + b] = position[slot + 1];
+        grid[at + c] = position[slot + 2];
+        grid[at + d] = position[slot + 3];
+      }
     }
   }
 }

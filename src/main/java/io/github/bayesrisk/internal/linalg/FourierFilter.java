@@ -55,7 +55,7 @@ public final class FourierFilter {
     halved[0] = length / 2 + 1;
     sliceSize = Arrays.stream(halved).skip(1).reduce(1, Math::multiplyExact);
     imaginaryOffset = Math.multiplyExact(halved[0], sliceSize);
-    first = new FourierBatches((sliceSize + 1) / 2, length, sliceSize);
+    first = new FourierBatches(sliceSize, length, sliceSize, true);
     middle =
         IntStream.range(1, halved.length - 1)
             .mapToObj(axis -> FourierBatches.along(halved, axis))
@@ -160,18 +160,14 @@ public final class FourierFilter {
     lines.transform(false);
   }
 
-  /** Two sets of real lines, a and b, are transformed as a + i·b and then told apart. */
   private void forwardFirst(FourierLines lines, int batch) {
     for (int k = 0; k < length; k++) {
       read(k * sliceSize, batch, lines, k);
     }
-    lines.transform(false);
+    lines.transformReal();
     for (int k = 0; 2 * k <= length; k++) {
       int mirror = length - k;
       boolean paired = k > 0 && k < mirror;
-      if (paired) {
-        separate(lines.real[k], lines.imaginary[k], lines.real[mirror], lines.imaginary[mirror]);
-      }
       write(lines, k, batch, k * sliceSize);
       if (!paired) {
         Arrays.fill(lines.real[k], 0);
@@ -187,16 +183,15 @@ public final class FourierFilter {
       read(k * sliceSize, batch, lines, k);
       if (k > 0 && k < mirror) {
         read(imaginaryOffset + k * sliceSize, batch, lines, mirror);
-        join(lines.real[k], lines.imaginary[k], lines.real[mirror], lines.imaginary[mirror]);
       }
     }
-    lines.transform(true);
+    lines.inverseReal();
     for (int k = 0; k < length; k++) {
       write(lines, k, batch, k * sliceSize);
     }
   }
 
-  /** Copies a batch's part of one slice to a position: half as a, and half as b. */
+  /** Copies a batch's part of one slice to a position: half as real parts, half as imaginary. */
   private void read(int slice, int batch, FourierLines lines, int position) {
     for (int half = 0; half < 2; half++) {
       double[] values = half == 0 ? lines.real[position] : lines.imaginary[position];
@@ -212,34 +207,6 @@ public final class FourierFilter {
       double[] values = half == 0 ? lines.real[position] : lines.imaginary[position];
       int from = Math.min(sliceSize, (2 * batch + half) * first.width());
       System.arraycopy(values, 0, grid, slice + from, Math.min(values.length, sliceSize - from));
-    }
-  }
-
-  /** The spectrum of a + i·b at frequencies k and −k becomes Re A, Re B, Im A and Im B at k. */
-  private static void separate(double[] re, double[] im, double[] mirrorRe, double[] mirrorIm) {
-    for (int i = 0; i < re.length; i++) {
-      double halfRe = 0.5 * re[i];
-      double halfIm = 0.5 * im[i];
-      double halfMirrorRe = 0.5 * mirrorRe[i];
-      double halfMirrorIm = 0.5 * mirrorIm[i];
-      re[i] = halfRe + halfMirrorRe;
-      im[i] = halfIm + halfMirrorIm;
-      mirrorRe[i] = halfIm - halfMirrorIm;
-      mirrorIm[i] = halfMirrorRe - halfRe;
-    }
-  }
-
-  /** Undoes {@link #separate}. */
-  private static void join(double[] re, double[] im, double[] mirrorRe, double[] mirrorIm) {
-    for (int i = 0; i < re.length; i++) {
-      double realA = re[i];
-      double realB = im[i];
-      double imaginaryA = mirrorRe[i];
-      double imaginaryB = mirrorIm[i];
-      re[i] = realA - imaginaryB;
-      im[i] = realB + imaginaryA;
-      mirrorRe[i] = realA + imaginaryB;
-      mirrorIm[i] = realB - imaginaryA;
     }
   }
 }

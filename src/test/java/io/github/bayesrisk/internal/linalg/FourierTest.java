@@ -1,8 +1,8 @@
 package io.github.bayesrisk.internal.linalg;
 
+import static io.github.bayesrisk.TestMatrices.assertClose;
 import static io.github.bayesrisk.TestMatrices.gaussian;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
+import static io.github.bayesrisk.TestMatrices.matrix;
 
 import org.jtransforms.fft.DoubleFFT_2D;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FourierTest {
   /** Every radix, primes on both sides of the limit, and too few lines to go together. */
   @ParameterizedTest
-  @CsvSource({"16, 32", "15, 50", "49, 77", "181, 26", "13, 353", "3, 64", "270, 131"})
+  @CsvSource({"16, 32", "15, 50", "49, 77", "181, 26", "13, 359", "37, 321", "3, 64", "270, 131"})
   void itAgreesWithJTransformsAndItsAdjointUndoesIt(int height, int width) {
     int size = height * width;
     double[] expected = gaussian(1, 2 * size, 1).data;
@@ -21,10 +21,9 @@ class FourierTest {
     var fourier = new Fourier(height, width);
     fourier.forward(real, imaginary);
     new DoubleFFT_2D(height, width).complexForward(expected);
-    assertThat(real).containsExactly(Vectors.of(size, i -> expected[2 * i]), within(1e-10));
-    assertThat(imaginary)
-        .containsExactly(Vectors.of(size, i -> expected[2 * i + 1]), within(1e-10));
+    assertClose(matrix(1, real), matrix(1, Vectors.of(size, i -> expected[2 * i])), 1e-13);
+    assertClose(matrix(1, imaginary), matrix(1, Vectors.of(size, i -> expected[2 * i + 1])), 1e-13);
     fourier.adjoint(real, imaginary);
-    assertThat(real).containsExactly(original, within(1e-13 * size));
+    assertClose(matrix(1, real), matrix(1, original), 1e-13);
   }
 }
