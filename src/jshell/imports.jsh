@@ -8,6 +8,7 @@ import io.github.bayesrisk.io.*;
 import io.github.bayesrisk.linalg.Backend;
 import io.github.bayesrisk.mixture.*;
 import io.github.bayesrisk.neural.*;
+import io.github.bayesrisk.restore.*;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
 import java.time.Duration;

@@ -90,7 +90,7 @@ final class NoiseEstimate {
     }
     // A line that misses the origin by more than half its darkest variance shows a camera's offset.
     double dark = line.at(line.darkest);
-    return line.darkest < 0 || line.intercept < -dark / 2
+    return line.darkest < -Math.sqrt(dark) || line.intercept < -dark / 2
         ? new PhotonNoise(unit * line.gain, unit * Math.sqrt(dark), unit * line.darkest)
         : Noise.poissonGaussian(unit * line.gain, unit * Math.sqrt(Math.max(0, line.intercept)));
   }

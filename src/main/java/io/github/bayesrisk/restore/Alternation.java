@@ -1,0 +1,194 @@
+package io.github.bayesrisk.restore;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.Stopping;
+import java.util.Arrays;
+
+/**
+ * Recovers one image behind an operator, by turns fitting the data and denoising at a falling
+ * level.
+ *
+ * <p>This is plug-and-play ADMM (Venkatakrishnan, Bouman and Wohlberg, GlobalSIP 2013) with a dual
+ * variable that fades, and the falling level of Zhang et al., "Plug-and-play image restoration with
+ * deep denoiser prior", IEEE TPAMI 44, 2022. The constants were chosen on Berkeley training
+ * photographs behind each kind of operator, and on brain images that no reported figure uses.
+ */
+final class Alternation {
+  /**
+   * How the rounds go.
+   *
+   * @param count how many there are
+   * @param first the first level of denoising, as a multiple of the image's standard deviation
+   * @param last the last, as a multiple of the geometric mean of that and of the noise's sigma
+   * @param memory the share of what one round's denoising removed that the next gives back
+   */
+  record Rounds(int count, double first, double last, double memory) {
+    /** A blur weakens frequencies but loses few. */
+    static final Rounds FOR_BLUR = new Rounds(8, 3.5, 0.42, 0.5);
+
+    /** What an operator loses altogether, the denoiser fills in only a little in each round. */
+    static final Rounds FOR_ANY = new Rounds(20, 1.8, 0.25, 0.85);
+  }
+
+  /** At the level s, the data step has λ = this · sigma² / s². */
+  private static final double IMAGE_WEIGHT = 0.35;
+
+  /** A volume has more similar patches, so its denoiser removes more at the same level. */
+  private static final double VOLUME_WEIGHT = 0.2;
+
+  /** Exact data count as having this much noise, relative to their standard deviation. */
+  private static final double LEAST_NOISE = 0.002;
+
+  /**
+   * No value counts as more exact than this share of the mean variance, or the step would crawl.
+   */
+  private static final double LEAST_VARIANCE = 0.05;
+
+  /** The data step may leave errors of this share of the level: denoising removes them. */
+  private static final double ACCURACY = 0.1;
+
+  /** Each data step goes on from the last, so none needs more iterations than this. */
+  private static final int ITERATIONS = 8;
+
+  /** Constants are not fitted if the operator keeps less than this share of their usual energy. */
+  private static final double BLIND = 0.01;
+
+  private final ForwardOperator.Worker operator;
+  private final DataStep.Solver solver;
+  private final Shape shape;
+  private final Noise noise;
+  private final double[] predicted;
+  private final double[] weights;
+
+  /** The denoised image. */
+  private double[] estimate;
+
+  /** What the operator multiplies this image's contrast by. */
+  private final double gain;
+
+  /** A rough standard deviation of the image. */
+  private final double deviation;
+
+  /** Starts from the constants that fit best, plus a scaled back-projection of what that leaves. */
+  private Alternation(DataStep step, double[] observed, Noise noise) {
+    operator = step.operator().newWorker();
+    solver = step.newSolver(observed);
+    shape = step.operator().inputShape();
+    this.noise = noise;
+    predicted = new double[observed.length];
+    weights = new double[observed.length];
+    double[] start = new double[shape.size()];
+    double[] constants = bestConstants(observed, start);
+    Arrays.setAll(start, i -> constants[i % constants.length]);
+    operator.apply(start, predicted);
+    Arrays.setAll(predicted, i -> observed[i] - predicted[i]);
+    operator.adjoint(predicted, start);
+    gain = gainOf(start);
+    deviation = rootMeanSquare(start) / (gain * gain);
+    Arrays.setAll(start, i -> constants[i % constants.length] + start[i] / (gain * gain));
+    estimate = start;
+  }
+
+  /** One for each channel, by least squares if the operator keeps the channels apart. */
+  private double[] bestConstants(double[] observed, double[] scratch) {
+    Arrays.fill(scratch, 1);
+    operator.apply(scratch, predicted);
+    double[] responses = backProjectedSums(predicted, scratch);
+    double[] sums = backProjectedSums(observed, scratch);
+    // An operator that is nearly blind to constants, as k-space without its centre is, would give
+    // huge ones. What it does to an image that it can see is the measure.
+    double least = BLIND * scratch.length / sums.length * Math.pow(gainOf(scratch), 2);
+    return Vectors.of(sums.length, c -> responses[c] > least ? sums[c] / responses[c] : 0);
+  }
+
+  private double gainOf(double[] image) {
+    operator.apply(image, predicted);
+    return Vectors.norm(predicted) == 0 ? 1 : Vectors.norm(predicted) / Vectors.norm(image);
+  }
+
+  private double[] backProjectedSums(double[] observation, double[] scratch) {
+    operator.adjoint(observation, scratch);
+    double[] sums = new double[shape.channels()];
+    for (int i = 0; i < scratch.length; i++) {
+      sums[i % sums.length] += scratch[i];
+    }
+    return sums;
+  }
+
+  /** The image behind one observation. It reports each round to the context. */
+  static double[] solve(DataStep step, Rounds rounds, double[] observed, Context context) {
+    return new Alternation(step, observed, context.noise()).run(rounds, context);
+  }
+
+  private double[] run(Rounds rounds, Context context) {
+    int size = estimate.length;
+    double[] fitted = new double[size];
+    double[] centre = new double[size];
+    double[] removed = new double[size];
+    double previous = Double.POSITIVE_INFINITY;
+    for (int round = 0; round < rounds.count; round++) {
+      // Without deviation a constant explains the data, and is the answer.
+      if (deviation > 0) {
+        double sigma = weigh();
+        double level = level(rounds, round, sigma);
+        Vectors.scale(removed, rounds.memory * Math.sqrt(level / previous));
+        previous = level;
+        // The last answer moves with the centre, since the iteration is slowest in just those
+        // directions in which the data say nothing and the answer is the centre.
+        for (int i = 0; i < size; i++) {
+          double moved = estimate[i] - removed[i];
+          fitted[i] += moved - centre[i];
+          centre[i] = moved;
+        }
+        fit(centre, sigma, level, fitted);
+        Vectors.addScaled(removed, 1, fitted);
+        estimate = context.denoiser().denoiseInRound(removed, shape, level);
+        context.keepPossible(estimate);
+        Vectors.addScaled(removed, -1, estimate);
+      }
+      context.stepDone().run();
+    }
+    context.keepPossible(estimate);
+    return estimate;
+  }
+
+  /** Falls geometrically, by a factor of at least 1.5 in all. */
+  private double level(Rounds rounds, int round, double sigma) {
+    double last = rounds.last * deviation * Math.sqrt(sigma / gain / deviation);
+    double first = Math.max(1.5 * last, rounds.first * deviation);
+    return first * Math.pow(last / first, round / (rounds.count - 1.0));
+  }
+
+  private void fit(double[] centre, double sigma, double level, double[] fitted) {
+    double lambda = (shape.isVolume() ? VOLUME_WEIGHT : IMAGE_WEIGHT) * Math.pow(sigma / level, 2);
+    var stopping =
+        new Stopping(ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), ITERATIONS);
+    // The weighted step always iterates. The other would factor a small operator anew for each λ.
+    solver.solve(centre, weights, lambda, stopping, fitted);
+  }
+
+  /**
+   * Returns the noise's root mean square, and sets each value's weight relative to it. Photon noise
+   * is taken at the intensities that the present estimate predicts.
+   */
+  private double weigh() {
+    double least = LEAST_NOISE * deviation * gain;
+    if (noise.gain() == 0 && noise.sigma().isPresent()) {
+      Arrays.fill(weights, 1);
+      return Math.max(least, noise.sigma().getAsDouble());
+    }
+    operator.apply(estimate, predicted);
+    double[] variances = noise.atMean(predicted).variances(predicted.length);
+    double mean = Math.max(least * least, Vectors.sum(variances) / variances.length);
+    Arrays.setAll(weights, i -> mean / Math.max(variances[i], LEAST_VARIANCE * mean));
+    return Math.sqrt(mean);
+  }
+
+  private static double rootMeanSquare(double[] values) {
+    return Vectors.norm(values) / Math.sqrt(values.length);
+  }
+}

@@ -1,0 +1,84 @@
+package io.github.bayesrisk.restore;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.Convolution;
+import io.github.bayesrisk.forward.Padding;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.support.Grid;
+import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.restore.Alternation.Rounds;
+import io.github.bayesrisk.restore.Pieces.Place;
+import java.util.Arrays;
+
+/**
+ * A blurred image whose border holds light from outside the frame. The scene that the kernel can
+ * see is larger than the image: all of it is estimated, and the frame is cut out at the end. No
+ * assumption is made about the border, so a piece of an image is a problem of the same kind.
+ */
+final class Deblurring implements Problem {
+  /** A kernel whose sum is below this share of its absolute sum finds edges, and is no blur. */
+  private static final double LEAST_SUM = 0.01;
+
+  private final Shape shape;
+  private final Pieces pieces;
+  private final Grid frame;
+  private final Grid scene;
+  private final DataStep step;
+
+  /** For a kernel that is {@link #normalised}. */
+  Deblurring(Shape shape, Samples psf) {
+    this.shape = shape;
+    int[] kernel = Convolution.of(shape, psf).kernel().shape().dimensions();
+    pieces = new Pieces(shape, axis -> kernel[axis] - 1);
+    frame = new Grid(pieces.shape().spatialAxes());
+    scene = frame.withLengths(axis -> frame.length(axis) + kernel[axis] - 1);
+    Shape seen = shape.withSpatialAxes(scene.perAxis(scene::length));
+    step = DataStep.of(Convolution.of(seen, psf).withPadding(Padding.VALID));
+  }
+
+  /** A copy of the kernel with a sum of 1. */
+  static Samples normalised(Samples psf) {
+    if (psf.count() != 1) {
+      throw Require.invalid(
+          "the psf is %s, but must be one sample: Samples.asOneSample() joins rows, and"
+              + " Samples.asVolume() slices",
+          psf);
+    }
+    double[] kernel = psf.get(0);
+    double sum = Vectors.sum(kernel);
+    if (!(sum > LEAST_SUM * Arrays.stream(kernel).map(Math::abs).sum())) {
+      throw Require.invalid(
+          "the psf sums to %s, but a blur must have a clearly positive sum. Restoration.of takes"
+              + " any Convolution",
+          sum);
+    }
+    return psf.scaled(1 / sum).load();
+  }
+
+  @Override
+  public Shape shape() {
+    return shape;
+  }
+
+  @Override
+  public int steps() {
+    return pieces.count() * Rounds.FOR_BLUR.count();
+  }
+
+  @Override
+  public double[] restore(Samples observation, Context context) {
+    return pieces.restore(
+        observation,
+        context,
+        (values, own) -> {
+          double[] whole = Alternation.solve(step, Rounds.FOR_BLUR, values, own);
+          Pieces.copyBox(
+              frame,
+              new Place(whole, scene, axis -> (scene.length(axis) - frame.length(axis)) / 2),
+              new Place(values, frame, axis -> 0));
+          return values;
+        });
+  }
+}

@@ -1,0 +1,222 @@
+package io.github.bayesrisk.restore;
+
+import io.github.bayesrisk.Estimator;
+import io.github.bayesrisk.Progress;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Restores an image or a volume from itself, with no clean examples. Similar patches in it are
+ * taken as samples of one Gaussian, whose optimal map denoises them. Behind an operator, that
+ * alternates with fitting the data.
+ *
+ * <pre>{@code
+ * Restoration.denoise(photo);
+ * Restoration.deblur(photo, psf);
+ * Restoration.of(operator, Noise.estimate(observed)).apply(observed);
+ * }</pre>
+ *
+ * <p>Values may be on any scale and have any number of channels; a complex image has two. Each
+ * sample is restored on its own. The result is not clipped, except that under photon noise no
+ * intensity is negative, and does not depend on the number of threads. Time is in proportion to the
+ * number of values.
+ *
+ * @see Noise#estimate
+ */
+public final class Restoration implements Estimator {
+  /** A smaller image has too few tiles to share among threads, which then take an image each. */
+  private static final int SMALL = 1 << 16;
+
+  private final String name;
+  private final Function<Samples, Problem> problems;
+  private final @Nullable Noise noise;
+  private final ArrayDenoiser denoiser;
+  private final Progress progress;
+
+  private Restoration(
+      String name,
+      Function<Samples, Problem> problems,
+      @Nullable Noise noise,
+      ArrayDenoiser denoiser,
+      Progress progress) {
+    this.name = name;
+    this.problems = problems;
+    this.noise = noise;
+    this.denoiser = denoiser;
+    this.progress = progress;
+  }
+
+  private Restoration(String name, Function<Samples, Problem> problems) {
+    this(name, problems, null, new PatchGroups(), Progress.none());
+  }
+
+  /**
+   * Removes white or photon noise, which it measures. Beyond the image and the result it needs
+   * about 150 MB, whatever their size.
+   *
+   * @param image one or more images, volumes or signals
+   * @return each without its noise. A clean one comes back practically unchanged
+   * @throws IllegalArgumentException if the axes have no stated meaning, or there are too few
+   *     values to {@linkplain Noise#estimate measure the noise}
+   */
+  public static Samples denoise(Samples image) {
+    return denoising().apply(image);
+  }
+
+  /** As {@link #denoise(Samples)}, for known noise. */
+  public static Samples denoise(Samples image, Noise noise) {
+    return denoising().withNoise(noise).apply(image);
+  }
+
+  /**
+   * Removes a known blur, and noise that it measures. What lies outside the frame is taken to be
+   * unknown. It takes about five times as long as denoising, and beyond the image and the result
+   * about 500 MB for any image and 1 GB for any volume, if the kernel is small beside them.
+   *
+   * @param image one or more images, volumes or signals
+   * @param psf one kernel, which is scaled to a sum of 1. Its centre is at length / 2 along each
+   *     axis, as in {@link io.github.bayesrisk.forward.Convolution}
+   * @return the sharp images, in the shape of the blurred ones
+   * @throws IllegalArgumentException if the psf is not one kernel with a positive sum and no more
+   *     axes than the image, or for the reasons of {@link #denoise(Samples)}
+   */
+  public static Samples deblur(Samples image, Samples psf) {
+    return deblurring(psf).apply(image);
+  }
+
+  /** As {@link #deblur(Samples, Samples)}, for known noise. */
+  public static Samples deblur(Samples image, Samples psf, Noise noise) {
+    return deblurring(psf).withNoise(noise).apply(image);
+  }
+
+  /** {@link #denoise(Samples)} as an estimator, which can be given progress or another denoiser. */
+  public static Restoration denoising() {
+    return new Restoration("denoising", observed -> new Denoising(observed.shape()));
+  }
+
+  /** {@link #deblur(Samples, Samples)} as an estimator, for images of any size. */
+  public static Restoration deblurring(Samples psf) {
+    Samples kernel = Deblurring.normalised(psf);
+    return new Restoration(
+        "deblurring with a " + kernel.shape() + " kernel",
+        observed -> new Deblurring(observed.shape(), kernel));
+  }
+
+  /**
+   * Restores images behind any operator, as in inpainting, super-resolution, MRI and tomography. An
+   * image takes 20 rounds, or 8 behind a blur, each with a denoising and up to 9 uses of the
+   * operator and of its adjoint. Memory is that of about 20 copies of the image and the
+   * observation.
+   *
+   * @param operator its input shape says which values are neighbours
+   * @param noise that of the observations. Of correlated noise only the variances are used
+   * @return the estimator
+   * @throws IllegalArgumentException if the axes of the operator's input have no stated meaning
+   */
+  public static Restoration of(ForwardOperator operator, Noise noise) {
+    Shape shape = operator.inputShape().withSpatialAxes(operator.inputShape().spatialAxes());
+    Problem problem = operator instanceof Identity ? new Denoising(shape) : new Inversion(operator);
+    Function<Samples, Problem> checked =
+        observed -> {
+          operator.outputShape().requireFits("the observations", observed);
+          return problem;
+        };
+    return new Restoration("restoration behind " + operator, checked).withNoise(noise);
+  }
+
+  /** The same for known noise, which is then not measured. */
+  public Restoration withNoise(Noise newNoise) {
+    return new Restoration(
+        name, problems, Objects.requireNonNull(newNoise, "noise"), denoiser, progress);
+  }
+
+  /** The same with another denoiser. It sees white noise only: photon noise is dealt with here. */
+  public Restoration withDenoiser(Denoiser newDenoiser) {
+    return new Restoration(name, problems, noise, ArrayDenoiser.of(newDenoiser), progress);
+  }
+
+  /** The same, reporting its progress. */
+  public Restoration withProgress(Progress newProgress) {
+    return new Restoration(
+        name, problems, noise, denoiser, Objects.requireNonNull(newProgress, "progress"));
+  }
+
+  /**
+   * Restores each observation.
+   *
+   * @return the images, which are streamed if they are too many for memory
+   * @throws IllegalArgumentException if the observations do not fit the operator or the noise
+   * @throws java.util.concurrent.CancellationException if the thread is interrupted
+   */
+  @Override
+  public Samples apply(Samples observations) {
+    Problem problem = problems.apply(observations);
+    if (noise != null) {
+      Scale.requireNoise(observations, typicalSigma(noise, observations.shape().size()));
+    }
+    long total = (long) observations.count() * problem.steps();
+    return observations.mapBatches(
+        problem.shape(),
+        (first, batch) -> {
+          var counter = new Counter(progress, (long) first * problem.steps(), total);
+          IntFunction<Samples> each = i -> restore(problem, batch.slice(i, i + 1), counter);
+          return Samples.concat(
+              problem.shape().size() < SMALL
+                  ? Parallel.map(batch.count(), each)
+                  : IntStream.range(0, batch.count()).mapToObj(each).toList());
+        });
+  }
+
+  private Samples restore(Problem problem, Samples observation, Runnable stepDone) {
+    var context =
+        new Context(noise == null ? Noise.estimate(observation) : noise, denoiser, stepDone);
+    return Samples.wrap(Matrices.rowView(problem.restore(observation, context)), problem.shape());
+  }
+
+  /** The noise's root mean square on values of 1. */
+  private static double typicalSigma(Noise noise, int size) {
+    return noise.sigma().isPresent()
+        ? Math.hypot(Math.sqrt(noise.gain()), noise.sigma().getAsDouble())
+        : Math.sqrt(Vectors.sum(noise.variances(size)) / size);
+  }
+
+  @Override
+  public String toString() {
+    return name
+        + ", for "
+        + (noise == null ? "the noise in each image" : noise)
+        + ", by "
+        + denoiser;
+  }
+
+  /** Reports steps from any thread, one at a time. */
+  private static final class Counter implements Runnable {
+    private final Progress progress;
+    private final long total;
+    private long done;
+
+    Counter(Progress progress, long done, long total) {
+      this.progress = progress;
+      this.done = done;
+      this.total = total;
+    }
+
+    @Override
+    public synchronized void run() {
+      Parallel.stopIfInterrupted();
+      progress.update("restoring", ++done, total);
+    }
+  }
+}
