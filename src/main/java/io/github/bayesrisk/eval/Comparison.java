@@ -2,6 +2,7 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.support.Require;
@@ -50,11 +51,10 @@ public final class Comparison {
       Map<String, ? extends Estimator> methods) {
     Require.atLeast("the number of test samples", test.count(), 1);
     Samples observed = noise.addTo(operator.apply(test), seed);
-    var comparison =
-        new Comparison(
-            test.shape().isFlat() ? test.withShape(operator.inputShape()) : test,
-            operator,
-            observed);
+    // The operator may know the axes, or their meaning, where the samples do not.
+    Samples truth = operator.inputShape().isFlat() ? test : test.withShape(operator.inputShape());
+    Scale.requireWhiteIsOne("the true images", truth);
+    var comparison = new Comparison(truth, operator, observed);
     Methods.<Estimator>ordered(methods)
         .forEach((name, method) -> comparison.results.put(name, comparison.run(name, method)));
     return comparison;
@@ -63,12 +63,26 @@ public final class Comparison {
   private Result run(String name, Estimator method) {
     long start = System.nanoTime();
     Samples estimates = method.apply(observed);
-    Duration time = Duration.ofNanos(System.nanoTime() - start);
     truth.shape().requireFits("the estimates of '" + name + "'", estimates.shape());
     Metrics.requirePaired(truth, "estimates of '" + name + "'", estimates);
+    List<Scores> psnr = new ArrayList<>();
+    List<Scores> ssim = new ArrayList<>();
+    long[] scoring = {0};
+    // Streamed estimates are computed as they are read: so they are read once, on the clock.
+    truth.forEachBatchWith(
+        estimates.withShape(truth.shape()),
+        (first, truths, batch) -> {
+          long before = System.nanoTime();
+          psnr.add(Metrics.psnr(truths, batch, 1));
+          if (StructuralSimilarity.suits(truth.shape())) {
+            ssim.add(Metrics.ssim(truths, batch, 1));
+          }
+          scoring[0] += System.nanoTime() - before;
+        });
+    Duration time = Duration.ofNanos(System.nanoTime() - start - scoring[0]);
     return new Result(
-        Metrics.psnr(truth, estimates),
-        StructuralSimilarity.suits(truth.shape()) ? Metrics.ssim(truth, estimates) : null,
+        Scores.concat(psnr),
+        ssim.isEmpty() ? null : Scores.concat(ssim),
         time,
         estimates
             .select(IntStream.range(0, Math.min(PICTURED, estimates.count())).toArray())
@@ -90,7 +104,8 @@ public final class Comparison {
     Scores ssim = Methods.get(results, method).ssim();
     if (ssim == null) {
       throw Require.invalid(
-          "shape is %s, but SSIM needs a signal or image of at least 7 values along each side",
+          "shape is %s, but SSIM needs a signal, image or volume of at least 7 values along each"
+              + " side",
           truth.shape());
     }
     return ssim;
@@ -126,7 +141,7 @@ public final class Comparison {
     Samples seen = observed.slice(0, Math.min(PICTURED, observed.count()));
     ImageGrid grid = ImageGrid.of("original", truth);
     grid =
-        seen.shape().isFlat()
+        seen.shape().isFlat() || !seen.shape().hasSpatialAxes()
             ? grid.withRow("adjoint", operator.adjoint(seen).withShape(truth.shape()))
             : grid.withRow("observed", toUnitRange(seen));
     for (Map.Entry<String, Result> result : results.entrySet()) {

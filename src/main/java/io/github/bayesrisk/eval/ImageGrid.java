@@ -1,6 +1,5 @@
 package io.github.bayesrisk.eval;
 
-import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
@@ -14,18 +13,23 @@ import java.awt.Graphics2D;
 import java.awt.RenderingHints;
 import java.awt.image.BufferedImage;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Labelled rows of images, one above another, to compare by eye. Values are clipped to [0, 1]. */
+/**
+ * Labelled rows of images, one above another, to compare by eye. Values are clipped to [0, 1]. A
+ * volume is shown as its central slice across depth, height and width, side by side. Of two
+ * channels the first is shown, and of more than four their mean.
+ */
 public final class ImageGrid {
   private static final int DEFAULT_COLUMNS = 8;
+  private static final int DEFAULT_VOLUMES = 3;
   private static final int SMALLEST_CELL = 84;
   private static final int GAP = 4;
   private static final int MARGIN = 10;
+  private static final String WAY_OUT = "show fewer or smaller images";
 
-  private record Row(String label, Samples images) {}
+  private record Row(String label, Samples images, List<Panel> panels) {}
 
   private final List<Row> rows;
   private final int maxColumns;
@@ -35,12 +39,15 @@ public final class ImageGrid {
     this.maxColumns = maxColumns;
   }
 
-  /** A grid of one row, which shows the first 8 images. */
+  /**
+   * A grid of one row, which shows the first 8 images or 3 volumes.
+   *
+   * @throws IllegalArgumentException if the images are plainly on another scale than [0, 1]
+   */
   public static ImageGrid of(String label, Samples images) {
-    if (images.encoding() != Encoding.BYTES) {
-      Scale.requireWhiteIsOne("the images", images);
-    }
-    return new ImageGrid(List.of(), DEFAULT_COLUMNS).withRow(label, images);
+    Scale.requireDisplayable("the images", images);
+    int columns = images.shape().isVolume() ? DEFAULT_VOLUMES : DEFAULT_COLUMNS;
+    return new ImageGrid(List.of(), columns).withRow(label, images);
   }
 
   /**
@@ -52,8 +59,14 @@ public final class ImageGrid {
           "row '%s' is %s, but must have images with a height and width: use withShape",
           label, images);
     }
-    return new ImageGrid(
-        Stream.concat(rows.stream(), Stream.of(new Row(label, images))).toList(), maxColumns);
+    // Samples that were read from a file may lack the meaning that the first row's axes were given.
+    Shape first = rows.isEmpty() ? images.shape() : rows.get(0).images().shape();
+    Samples shaped =
+        images.shape().equals(first.withLayout(Shape.Layout.PLAIN))
+            ? images.withShape(first)
+            : images;
+    var row = new Row(label, shaped, Panel.of(shaped.shape()));
+    return new ImageGrid(Stream.concat(rows.stream(), Stream.of(row)).toList(), maxColumns);
   }
 
   /** The grid with up to this many images in each row. */
@@ -63,10 +76,20 @@ public final class ImageGrid {
 
   /** The picture. Small images are enlarged by a whole factor, without smoothing. */
   public BufferedImage toImage() {
-    Shape shape = rows.get(0).images().shape();
-    int zoom = Parallel.parts(SMALLEST_CELL, Math.max(shape.width(), shape.height()));
-    int width = zoom * shape.width();
-    int height = zoom * shape.height();
+    return Memory.guard(() -> "the " + this, WAY_OUT, this::draw);
+  }
+
+  private BufferedImage draw() {
+    List<Panel> panels = rows.get(0).panels();
+    int tallest = panels.stream().mapToInt(Panel::height).max().orElseThrow();
+    int zoom =
+        Parallel.parts(
+            SMALLEST_CELL,
+            Math.max(tallest, panels.stream().mapToInt(Panel::width).max().orElseThrow()));
+    int height = zoom * tallest;
+    // A wider gap sets one volume's slices apart from the next's.
+    int gap = panels.size() == 1 ? 0 : 2 * GAP;
+    int width = gap + panels.stream().mapToInt(panel -> zoom * panel.width() + GAP).sum();
     var font = new Font(Font.SANS_SERIF, Font.PLAIN, Math.max(14, height / 12));
     FontMetrics metrics =
         new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics().getFontMetrics(font);
@@ -74,9 +97,10 @@ public final class ImageGrid {
         2 * MARGIN
             + rows.stream().mapToInt(row -> metrics.stringWidth(row.label())).max().orElseThrow();
     int pitch = Math.max(height, metrics.getHeight()) + GAP;
-    long pictureWidth = left + (long) columns() * (width + GAP) - GAP + MARGIN;
+    long pictureWidth = left + (long) columns() * width - gap - GAP + MARGIN;
     long pictureHeight = (long) rows.size() * pitch - GAP + 2 * MARGIN;
-    Memory.requireMatrix(pictureHeight, pictureWidth, 1, "show fewer columns");
+    Memory.requireArray(
+        (double) pictureHeight * pictureWidth, Integer.BYTES, () -> "the picture", WAY_OUT);
     var picture =
         new BufferedImage((int) pictureWidth, (int) pictureHeight, BufferedImage.TYPE_INT_RGB);
     Graphics2D pen = picture.createGraphics();
@@ -91,9 +115,16 @@ public final class ImageGrid {
       int top = MARGIN + i * pitch;
       pen.drawString(
           row.label(), MARGIN, top + (height + metrics.getAscent() - metrics.getDescent()) / 2);
-      for (int j = 0; j < Math.min(maxColumns, row.images().count()); j++) {
-        pen.drawImage(
-            asColour(row.images(), j), left + j * (width + GAP), top, width, height, null);
+      Samples shown = row.images().slice(0, Math.min(maxColumns, row.images().count())).load();
+      for (int j = 0; j < shown.count(); j++) {
+        for (int k = 0, x = left + j * width;
+            k < Math.min(panels.size(), row.panels().size());
+            k++) {
+          Panel place = panels.get(k);
+          BufferedImage image = row.panels().get(k).toImage(shown, j);
+          pen.drawImage(image, x, top, zoom * place.width(), zoom * place.height(), null);
+          x += zoom * place.width() + GAP;
+        }
       }
     }
     pen.dispose();
@@ -102,27 +133,7 @@ public final class ImageGrid {
 
   /** Writes the picture as PNG. */
   public void write(Path path) {
-    Pictures.write(toImage(), path);
-  }
-
-  /**
-   * Java takes a grey image for linear light and may brighten it when drawing; colour is left
-   * alone.
-   */
-  private static BufferedImage asColour(Samples images, int index) {
-    Shape shape = images.shape();
-    if (shape.channels() > 2) {
-      return images.toImage(index);
-    }
-    double unit = images.encoding() == Encoding.BYTES ? 255 : 1;
-    return images
-        .slice(index, index + 1)
-        .map(
-            Shape.of(shape.height(), shape.width(), 3),
-            () ->
-                (i, grey, colour) ->
-                    Arrays.setAll(colour, at -> grey[at / 3 * shape.channels()] / unit))
-        .toImage(0);
+    Memory.guard(() -> "the " + this, WAY_OUT, () -> Pictures.write(draw(), path));
   }
 
   private int columns() {

@@ -5,32 +5,42 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.Supplier;
 
 /**
  * How near estimates are to the truth, sample by sample. Nothing is clipped, and no peak is
- * guessed.
+ * guessed. Time is in proportion to the number of values, and no sample is copied whole.
+ *
+ * <p>Each call throws an {@link IllegalArgumentException} if the two sets differ in count or shape,
+ * or if one is pixels in [0, 1] and the other unscaled pixels.
  */
 public final class Metrics {
   private static final int VALUES_PER_TASK = 1 << 16;
 
-  /** Scores one pair of samples, which it may overwrite. */
+  /** Samples are compared in pieces of this many values, which stay in cache. */
+  private static final int PIECE = 1 << 11;
+
+  /** Scores one pair of samples in memory. */
   interface Metric {
-    double score(double[] truth, double[] estimate);
+    double score(Samples truths, Samples estimates, int index);
   }
 
   private Metrics() {}
 
   /** ‖estimate − truth‖² over a whole sample. Its mean is what a risk predicts. */
   public static Scores squaredError(Samples truth, Samples estimate) {
-    return score("squared error", truth, estimate, () -> Metrics::squaredDistance);
+    return score(
+        "squared error", truth, estimate, () -> fromSquares(false, (error, norm) -> error));
   }
 
   /** The mean squared error of a sample's values. */
   public static Scores mse(Samples truth, Samples estimate) {
-    return score("MSE", truth, estimate, () -> (x, y) -> squaredDistance(x, y) / x.length);
+    int size = truth.shape().size();
+    return score("MSE", truth, estimate, () -> fromSquares(false, (error, norm) -> error / size));
   }
 
   /**
@@ -42,19 +52,20 @@ public final class Metrics {
         truth,
         estimate,
         () ->
-            (x, y) -> {
-              double distance = Math.sqrt(squaredDistance(x, y));
-              return distance == 0 ? 0 : distance / Vectors.norm(x);
-            });
+            fromSquares(
+                true, (error, norm) -> error == 0 ? 0 : Math.sqrt(error) / Math.sqrt(norm)));
   }
 
   /**
    * R² over all samples: 1 less the squared error over that of the true samples' own mean, which
-   * must not be zero.
+   * must not be zero. It copies both sets.
    */
   public static double rSquared(Samples truth, Samples estimate) {
-    requirePaired(truth, "estimates", estimate);
-    return Determination.of(truth.toMatrix(), estimate.toMatrix());
+    requireComparable(truth, estimate);
+    return Memory.guard(
+        () -> "R² of " + truth,
+        "take a slice of the samples",
+        () -> Determination.of(truth.toMatrix(), estimate.toMatrix()));
   }
 
   /** PSNR with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
@@ -70,7 +81,10 @@ public final class Metrics {
         "PSNR (dB, peak " + peak + ")",
         truth,
         estimate,
-        () -> (x, y) -> 10 * Math.log10(peak * peak * x.length / squaredDistance(x, y)));
+        () ->
+            fromSquares(
+                false,
+                (error, norm) -> 10 * Math.log10(peak * peak * truth.shape().size() / error)));
   }
 
   /** SSIM with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
@@ -80,13 +94,21 @@ public final class Metrics {
   }
 
   /**
-   * The structural similarity of signals or images, as scikit-image computes it by default with
-   * {@code data_range=peak}: uniform windows 7 wide that lie wholly inside, sample covariances, and
-   * the mean over channels.
+   * The structural similarity of signals, images or volumes, as scikit-image computes it by default
+   * with {@code data_range=peak}: uniform windows 7 wide that lie wholly inside, sample
+   * covariances, and the mean over channels.
+   *
+   * @param peak the value of white
+   * @return a score for each sample, which is 1 for an exact estimate
+   * @throws IllegalArgumentException if a side is shorter than 7, or the meaning of the axes must
+   *     be stated first
    */
   public static Scores ssim(Samples truth, Samples estimate, double peak) {
     Require.positive("peak", peak);
-    Shape shape = truth.shape().isFlat() ? estimate.shape() : truth.shape();
+    Shape shape =
+        truth.shape().isFlat() || estimate.shape().layout() != Shape.Layout.PLAIN
+            ? estimate.shape()
+            : truth.shape();
     return score(
         "SSIM (peak " + peak + ")", truth, estimate, () -> new StructuralSimilarity(shape, peak));
   }
@@ -96,37 +118,66 @@ public final class Metrics {
     truth.requirePaired("true samples", other, name);
   }
 
-  private static Scores score(
-      String name, Samples truth, Samples estimate, Supplier<Metric> newMetric) {
+  private static void requireComparable(Samples truth, Samples estimate) {
     requirePaired(truth, "estimates", estimate);
     truth.shape().requireFits("the estimates", estimate);
-    int size = truth.shape().size();
-    int step = Math.max(1, VALUES_PER_TASK / size);
+    // Plain numbers may be as large as they like: a method that diverged is scored, not refused.
+    if (truth.unit() != estimate.unit()
+        && truth.unit() != Scale.Unit.NUMBERS
+        && estimate.unit() != Scale.Unit.NUMBERS) {
+      Scale.of(truth).requireMatches("the true samples", estimate, "the estimates");
+    }
+  }
+
+  private static Scores score(
+      String name, Samples truth, Samples estimate, Supplier<Metric> newMetric) {
+    requireComparable(truth, estimate);
     double[] scores = new double[truth.count()];
-    truth.forEachBatchWith(
-        estimate,
-        (first, truths, estimates) ->
-            Parallel.forEachWithWorker(
-                Parallel.parts(truths.count(), step),
-                () -> {
-                  Metric metric = newMetric.get();
-                  double[] x = new double[size];
-                  double[] y = new double[size];
-                  return part -> {
-                    for (int i = part * step, end = i + Math.min(step, truths.count() - i);
-                        i < end;
-                        i++) {
-                      truths.copyTo(i, i + 1, x, 0);
-                      estimates.copyTo(i, i + 1, y, 0);
-                      scores[first + i] = metric.score(x, y);
-                    }
-                  };
-                }));
+    Memory.guard(
+        () -> "the " + name + " of " + truth,
+        "use smaller samples",
+        () ->
+            truth.forEachBatchWith(
+                estimate,
+                (first, truths, estimates) ->
+                    scoreBatch(truths, estimates, newMetric, scores, first)));
     return new Scores(name, scores);
   }
 
-  private static double squaredDistance(double[] truth, double[] estimate) {
-    Vectors.addScaled(estimate, -1, truth);
-    return Vectors.dot(estimate, estimate);
+  private static void scoreBatch(
+      Samples truths, Samples estimates, Supplier<Metric> newMetric, double[] scores, int first) {
+    int step = Math.max(1, VALUES_PER_TASK / truths.shape().size());
+    Parallel.forEachWithWorker(
+        Parallel.parts(truths.count(), step),
+        () -> {
+          Metric metric = newMetric.get();
+          return part -> {
+            for (int i = part * step, end = i + Math.min(step, truths.count() - i); i < end; i++) {
+              scores[first + i] = metric.score(truths, estimates, i);
+            }
+          };
+        });
+  }
+
+  /** A metric computed from ‖estimate − truth‖² and, if it needs that, ‖truth‖². */
+  private static Metric fromSquares(boolean needsNorm, DoubleBinaryOperator formula) {
+    double[] x = new double[PIECE];
+    double[] y = new double[PIECE];
+    return (truths, estimates, index) -> {
+      double error = 0;
+      double norm = 0;
+      for (int from = 0, size = truths.shape().size(); from < size; ) {
+        int length = Math.min(PIECE, size - from);
+        truths.copyPartTo(index, from, from + length, x, 0);
+        estimates.copyPartTo(index, from, from + length, y, 0);
+        for (int j = 0; j < length; j++) {
+          y[j] -= x[j];
+        }
+        error += Vectors.dot(y, 0, y, 0, length);
+        norm += needsNorm ? Vectors.dot(x, 0, x, 0, length) : 0;
+        from += length;
+      }
+      return formula.applyAsDouble(error, norm);
+    };
   }
 }

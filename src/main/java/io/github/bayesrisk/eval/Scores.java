@@ -2,6 +2,7 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /** One score for each sample, with their summaries. */
@@ -12,6 +13,13 @@ public final class Scores {
   Scores(String name, double[] values) {
     this.name = name;
     this.values = values;
+  }
+
+  /** The scores of consecutive batches, as one. */
+  static Scores concat(List<Scores> parts) {
+    return new Scores(
+        parts.get(0).name,
+        parts.stream().flatMapToDouble(part -> Arrays.stream(part.values)).toArray());
   }
 
   /** The score of each sample, in order. */

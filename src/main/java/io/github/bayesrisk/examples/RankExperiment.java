@@ -6,6 +6,7 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.LearnedEncoderDecoder;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.ImageGrid;
 import io.github.bayesrisk.eval.RankSweep;
 import io.github.bayesrisk.forward.ForwardOperator;
@@ -38,12 +39,24 @@ public final class RankExperiment {
   private final Progress progress;
 
   RankExperiment(Samples.Split data, Path folder, PrintStream out, Progress progress) {
-    train = data.train();
-    test = data.test();
+    train = withStatedAxes(data.train());
+    test = withStatedAxes(data.test());
     moments = Moments.of(train, progress);
     this.folder = folder;
     this.out = out;
     this.progress = progress;
+  }
+
+  /**
+   * An array file does not say what its axes mean. Three whose first and last are too long to be
+   * colours are taken for a volume, as in MedMNIST's 3-D sets, and the first line of the output
+   * says so.
+   */
+  private static Samples withStatedAxes(Samples samples) {
+    int[] axes = samples.shape().dimensions();
+    return !samples.shape().hasSpatialAxes() && axes.length == 3 && axes[0] > 4
+        ? samples.withShape(Shape.volume(axes[0], axes[1], axes[2]))
+        : samples;
   }
 
   /** Runs on generated phantoms, or on the file given. */
