@@ -26,7 +26,7 @@ final class Blocks implements Storage {
   static void requireRoom(int count, int size, Encoding encoding) {
     Memory.require(
         (double) count * size * encoding.bytes(),
-        () -> "holding " + count + " samples of " + size + " values",
+        () -> "holding " + count + " × " + size + " values",
         "take fewer samples");
   }
 

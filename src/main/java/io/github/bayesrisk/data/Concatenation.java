@@ -1,5 +1,6 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,8 +15,13 @@ final class Concatenation {
     for (Samples part : parts) {
       parts.get(0).shape().requireFits("a later part", part.shape());
     }
-    requireOneScale(parts);
-    return join(parts);
+    return Memory.guard(
+        () -> "joining " + parts.size() + " sets of samples in memory",
+        "work on each set by itself, and merge their moments",
+        () -> {
+          requireOneScale(parts);
+          return join(parts);
+        });
   }
 
   private static void requireOneScale(List<Samples> parts) {

@@ -1,9 +1,9 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
-import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /**
@@ -17,14 +17,19 @@ public final class Phantoms {
   /** 8-bit images, each a bright rim around tissue with a few soft-edged inclusions. */
   public static Samples generate(int count, int height, int width, long seed) {
     Shape shape = Shape.of(height, width);
-    Blocks.requireRoom(Require.atLeast("count", count, 1), shape.size(), Encoding.PIXELS_8);
-    Samples[] images = new Samples[count];
-    Parallel.forEach(
-        count,
-        i ->
-            images[i] =
-                Samples.wrapPixels(draw(height, width, Seeds.PHANTOMS.stream(seed, i)), shape));
-    return Samples.concat(Arrays.asList(images));
+    Require.atLeast("count", count, 1);
+    return Memory.guard(
+        () -> "a set of " + count + " phantoms of " + shape,
+        "generate fewer or smaller ones",
+        () -> {
+          Blocks.requireRoom(count, shape.size(), Encoding.PIXELS_8);
+          return Samples.concat(
+              Parallel.map(
+                  count,
+                  i ->
+                      Samples.wrapPixels(
+                          draw(height, width, Seeds.PHANTOMS.stream(seed, i)), shape)));
+        });
   }
 
   private static byte[] draw(int height, int width, SplittableRandom random) {

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Names;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -14,6 +15,13 @@ final class SampleCopies {
   /** From a {@code double[][]} or a {@code float[][]}. */
   static Samples ofRows(Object[] rows, Encoding encoding) {
     Require.atLeast("the number of rows", rows.length, 1);
+    return Memory.guard(
+        () -> "a copy of " + rows.length + " rows",
+        "give them in one array to Samples.wrap, which makes no copy",
+        () -> copyOfRows(rows, encoding));
+  }
+
+  private static Samples copyOfRows(Object[] rows, Encoding encoding) {
     Shape shape = Shape.of(Array.getLength(rows[0]));
     int size = shape.size();
     Blocks.requireRoom(rows.length, size, encoding);

@@ -87,12 +87,18 @@ public final class Samples {
 
   /** A copy of the rows, each of the given shape. */
   public static Samples of(DMatrixRMaj rows, Shape shape) {
-    return wrap(rows.copy(), shape);
+    return Memory.guard(
+        () -> "a copy of " + rows.numRows + " rows",
+        "use Samples.wrap, which makes no copy",
+        () -> wrap(rows.copy(), shape));
   }
 
   /** A copy of the rows, as vectors. */
   public static Samples of(SimpleMatrix rows) {
-    return of(rows.toArray2());
+    return Memory.guard(
+        () -> "a copy of " + rows.getNumRows() + " rows",
+        "use Samples.wrap, which makes no copy",
+        () -> of(rows.toArray2()));
   }
 
   /** A copy of the rows, as vectors. */
@@ -111,7 +117,10 @@ public final class Samples {
    * of any image is not opaque. Grey images among colour ones become colour.
    */
   public static Samples ofImages(List<BufferedImage> images) {
-    return Images.toSamples(images);
+    return Memory.guard(
+        () -> "a copy of " + images.size() + " images",
+        "use fewer or smaller images",
+        () -> Images.toSamples(images));
   }
 
   /** The rows without a copy. The caller must not change them afterwards. */
@@ -204,9 +213,14 @@ public final class Samples {
   /** A copy of one sample. */
   public double[] get(int index) {
     requireIndex(index);
-    double[] row = new double[shape.size()];
-    copyTo(index, index + 1, row, 0);
-    return row;
+    return Memory.guard(
+        () -> "a copy of one of " + this,
+        "read it in pieces, with copyPartTo",
+        () -> {
+          double[] row = new double[shape.size()];
+          copyTo(index, index + 1, row, 0);
+          return row;
+        });
   }
 
   /** A copy of the value at one position of every sample, such as the y of a regression. */
@@ -226,7 +240,10 @@ public final class Samples {
    * they are.
    */
   public BufferedImage toImage(int index) {
-    return Images.toImage(get(index), shape, encoding());
+    return Memory.guard(
+        () -> "an image of " + shape,
+        "use a smaller image",
+        () -> Images.toImage(get(index), shape, encoding()));
   }
 
   /** A copy as a count × size matrix. */

@@ -27,6 +27,13 @@ import java.util.stream.Collectors;
  */
 public final class RankExperiment {
   private static final int[] RANKS = {5, 10, 25, 50, 100, 200};
+
+  /**
+   * Training takes time in proportion to size × rank, so samples above this size get fewer ranks.
+   */
+  private static final int LARGE_SAMPLE = 10_000;
+
+  private static final int[] RANKS_OF_LARGE_SAMPLES = {5, 25, 100};
   private static final int PICTURED_RANK = 100;
   private static final long SEED = ExampleData.SEED;
   private static final Noise NOISE = Noise.white(0.05);
@@ -80,7 +87,7 @@ public final class RankExperiment {
   private void compare(String name, ForwardOperator operator) {
     BayesRisk problem = BayesRisk.inverse(moments, operator, NOISE);
     int[] ranks =
-        Arrays.stream(RANKS)
+        Arrays.stream(train.shape().size() > LARGE_SAMPLE ? RANKS_OF_LARGE_SAMPLES : RANKS)
             .map(rank -> Math.min(rank, problem.maximumRank()))
             .distinct()
             .toArray();

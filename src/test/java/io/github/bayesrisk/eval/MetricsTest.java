@@ -19,7 +19,11 @@ class MetricsTest {
     return Stream.of(
         Arguments.of(Shape.of(40), 0.8532950706788974, 14.581642049222726),
         Arguments.of(Shape.of(9, 13), 0.8670516836000518, 14.522667606637452),
-        Arguments.of(Shape.of(8, 11, 3), 0.8671898118510107, 14.557390825689492));
+        Arguments.of(Shape.of(8, 11, 3), 0.8671898118510107, 14.557390825689492),
+        Arguments.of(Shape.of(50, 70), 0.8673655556100868, 14.560420959912715),
+        Arguments.of(Shape.image(8, 9, 6), 0.8671540473767548, 14.557959846668815),
+        Arguments.of(Shape.volume(8, 9, 11), 0.8674794042001002, 14.559805236243648),
+        Arguments.of(Shape.volume(9, 7, 10, 2), 0.8675374291387282, 14.555936377074117));
   }
 
   /** The expected values are scikit-image 0.26's, with data_range=1. */

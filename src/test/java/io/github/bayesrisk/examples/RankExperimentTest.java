@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.io.SampleFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,9 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 class RankExperimentTest {
   @TempDir Path folder;
 
-  @Test
-  void runsOnAUsersFileAndWritesEverything() throws IOException {
-    Samples.Split data = Phantoms.generate(300, 5, 4, 1).split(0.8);
+  private String run(Samples samples) {
+    Samples.Split data = samples.split(0.8);
     SampleFiles.write(
         Map.of("train_images", data.train(), "test_images", data.test()),
         folder.resolve("data.npz"));
@@ -33,7 +33,19 @@ class RankExperimentTest {
             new PrintStream(printed, true, StandardCharsets.UTF_8),
             Progress.none())
         .run();
-    assertThat(printed.toString(StandardCharsets.UTF_8))
+    return printed.toString(StandardCharsets.UTF_8);
+  }
+
+  @Test
+  void threeLongAxesAreAVolume() {
+    Samples cubes = Phantoms.generate(6, 25, 5, 1).withShape(Shape.of(5, 5, 5));
+    assertThat(run(cubes)).contains("5 samples of 5×5×5 (volume)");
+    assertThat(folder.resolve("deblurring-images.png")).isNotEmptyFile();
+  }
+
+  @Test
+  void runsOnAUsersFileAndWritesEverything() throws IOException {
+    assertThat(run(Phantoms.generate(300, 5, 4, 1)))
         .contains("240 samples", "optimal risk", "learned held-out");
     for (String name : List.of("denoising", "deblurring")) {
       Samples table =
