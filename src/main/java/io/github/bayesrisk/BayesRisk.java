@@ -2,22 +2,25 @@ package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.lowrank.DirectSolver;
-import io.github.bayesrisk.internal.lowrank.Factors;
-import io.github.bayesrisk.internal.lowrank.Joint;
-import io.github.bayesrisk.internal.lowrank.MapErrors;
+import io.github.bayesrisk.internal.lowrank.Blend;
+import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
-import io.github.bayesrisk.internal.moments.ExplicitMoments;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.PairedMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -28,67 +31,126 @@ import org.ejml.data.DMatrixRMaj;
  *
  * <pre>A = (Γx·Fᵀ·Ly†ᵀ)ᵣ·Ly†</pre>
  *
- * where (·)ᵣ is the truncated SVD and † the pseudoinverse. Γx, F and Γy may all be rank-deficient,
- * and no ridge is added. The other problems are the same formula with another input and target.
+ * where (·)ᵣ is the truncated SVD and † the pseudoinverse (DeLise, Loh, Patel, Teague, Arnold and
+ * Chung, <i>Optimal Linear Baseline Models for Scientific Machine Learning</i>, arXiv:2508.05831).
+ * Γx, F and Γy may all be rank-deficient, and no ridge is added. The other problems are the same
+ * formula with another input and target.
  *
- * <p>The first question asked of a problem factors it, and later ones reuse that work. That takes
- * O(n³) time and O(n²) memory for n dimensions, or O(N²·n) and O(N·n) from N ≤ n samples with noise
- * that is absent, or independent and nowhere zero.
+ * <p>A <em>risk</em> takes the moments for the truth. {@link #heldOutRisk()}, {@link #errorBars}
+ * and the {@link #posterior} allow for their having come from samples, and describe new ones.
+ *
+ * <p>The first question asked of a problem factors it, and later ones reuse that work. For n
+ * dimensions and N samples, it takes
+ *
+ * <ul>
+ *   <li>O(n³) time and O(n²) memory in general;
+ *   <li>O(N²·n) and O(N·n) from N ≤ n samples, with noise that is absent, or independent and
+ *       nowhere zero;
+ *   <li>the same, and an iterative solve for each sample, for large stationary, blended, shrunk or
+ *       sketched moments. An iteration that cannot converge throws {@link ArithmeticException}.
+ * </ul>
  */
 public final class BayesRisk {
-  private final String name;
-  private final Joint joint;
+  static {
+    Internals.register(BayesRisk.class, Problem.class, each -> each.problem, BayesRisk::new);
+  }
 
-  /**
-   * The variance of each target value that is independent of the input, and not part of the joint.
-   */
-  private final double[] unrelated;
-
-  private final DirectSolver solver;
+  private final Problem problem;
   private final Lazy<BayesRisk> affine;
 
-  private BayesRisk(String name, Joint joint, double[] unrelated) {
-    this.name = name;
-    this.joint = joint;
-    this.unrelated = unrelated;
-    solver = new DirectSolver(joint);
-    affine =
-        new Lazy<>(
-            () -> joint.centred() ? this : new BayesRisk(name, joint.withCentring(), unrelated));
+  private BayesRisk(Problem problem) {
+    this.problem = problem;
+    Statement statement = problem.statement();
+    affine = new Lazy<>(() -> statement.centred() ? this : of(statement.affine()));
   }
 
-  /** Recovering x from y = F·x + ε. */
+  private static BayesRisk of(Statement statement) {
+    return new BayesRisk(new Problem(statement));
+  }
+
+  /**
+   * Recovering x from y = F·x + ε, given clean examples of any size. This is the call to start
+   * with.
+   *
+   * <p>The problem is {@link #affine}. Its moments blend those of the samples with their
+   * {@linkplain Moments#stationary(Samples, Shape) stationary} moments or, for a table, with its
+   * columns' variances. The weight is the one with the least leave-one-out error, and {@link
+   * #toString} states it. Choosing it takes about as long as two plain fits.
+   *
+   * @param samples examples of x. Identical ones, and those of one {@linkplain Samples#withGroups
+   *     group}, are left out together
+   * @param operator F
+   * @param noise ε
+   * @return the problem, to be asked for its {@link #posterior} or an {@link #optimalMap(int)}
+   * @throws IllegalArgumentException if there are no samples, or their shape or scale does not suit
+   *     the operator or the noise
+   */
+  public static BayesRisk inverse(Samples samples, ForwardOperator operator, Noise noise) {
+    return inverse(samples, operator, noise, Progress.none());
+  }
+
+  /** As {@link #inverse(Samples, ForwardOperator, Noise)}, reporting the weights tried. */
+  public static BayesRisk inverse(
+      Samples samples, ForwardOperator operator, Noise noise, Progress progress) {
+    return Memory.guard(
+        () -> "a fit to " + samples,
+        "use fewer samples, or pass Moments.stationary(samples, shape)",
+        () ->
+            new BayesRisk(
+                Blend.of(
+                        samples,
+                        operator,
+                        noise,
+                        (done, total) -> progress.update("choosing the blend", done, total))
+                    .problem()));
+  }
+
+  /**
+   * Recovering x from y = F·x + ε, for moments that are taken as they are.
+   *
+   * @param moments those of x
+   * @param operator F
+   * @param noise ε. Photon noise gets its variance at the mean observation, which is exact
+   * @return the linear problem; see {@link #affine}
+   * @throws IllegalArgumentException if the shapes or the scales do not fit
+   */
   public static BayesRisk inverse(Moments moments, ForwardOperator operator, Noise noise) {
-    ExplicitMoments signal = moments.content().explicit();
-    Projection whole = Projection.whole(signal, signalShape(moments, operator));
-    return new BayesRisk(
-        "inverse problem (" + operator + "; " + noise + "; " + moments + ")",
-        new Joint(signal, Projection.through(signal, operator), noise, whole, false),
-        moments.content().omitted());
+    return of(Statement.inverse(moments.toString(), moments.content(), operator, noise));
   }
 
-  /** Recovering x from x + ε. */
+  /** Recovering x from x + ε, as {@link #inverse(Samples, ForwardOperator, Noise)}. */
+  public static BayesRisk denoising(Samples samples, Noise noise) {
+    return inverse(samples, Identity.of(samples.shape()), noise);
+  }
+
+  /** Recovering x from x + ε, as {@link #inverse(Moments, ForwardOperator, Noise)}. */
   public static BayesRisk denoising(Moments moments, Noise noise) {
-    return ofSignal("denoising problem (" + noise + "; " + moments + ")", moments, noise);
+    return inverse(moments, Identity.of(moments.shape()), noise);
   }
 
   /**
    * Reproducing x through a short code. The {@link #affine} form is principal component analysis.
    */
   public static BayesRisk autoencoding(Moments moments) {
-    return ofSignal("autoencoding problem (" + moments + ")", moments, Noise.none());
+    SignalMoments signal = moments.content();
+    Projection whole = Projection.whole(signal.shape(), signal.unit());
+    String name = "autoencoding problem (" + moments + ")";
+    return of(Statement.of(name, signal, whole, Noise.none(), whole, Noise.none()));
   }
 
   /**
    * Predicting y = F·x + ε from x. The noise adds its variance to every risk, and changes no map.
    */
   public static BayesRisk forward(Moments moments, ForwardOperator operator, Noise noise) {
-    ExplicitMoments signal = moments.content().explicit();
-    Projection whole = Projection.whole(signal, signalShape(moments, operator));
-    return new BayesRisk(
-        "forward problem (" + operator + "; " + noise + "; " + moments + ")",
-        new Joint(signal, whole, Noise.none(), Projection.through(signal, operator), false),
-        noise.variances(operator.outputShape().size()));
+    SignalMoments signal = moments.content();
+    return of(
+        Statement.of(
+            "forward problem (" + operator + "; " + noise + "; " + moments + ")",
+            signal,
+            Statement.signalOf(signal, operator),
+            Noise.none(),
+            Projection.through(operator, signal.unit()),
+            noise));
   }
 
   /**
@@ -96,10 +158,18 @@ public final class BayesRisk {
    * those on the given pairs, so with no more pairs than input values the optimum interpolates
    * them.
    *
-   * <p>For m input and t target values, it reads the pairs once or twice, in O(N·m·(m + t)) time.
+   * <p>For m input and t target values, it reads the pairs a few times, in O(N·m·(m + t)) time.
+   *
+   * @throws IllegalArgumentException unless there is one target for each input
    */
   public static BayesRisk fromPairs(Samples inputs, Samples targets) {
-    return ofPairs(PairedMoments.of(inputs, targets), inputs.shape(), targets.shape());
+    return ofPairs(
+        Memory.guard(
+            () -> "regression on " + inputs,
+            "use fewer inputs",
+            () -> PairedMoments.of(inputs, targets)),
+        Projection.part(0, inputs.shape(), inputs.unit()),
+        Projection.part(inputs.shape().size(), targets.shape(), targets.unit()));
   }
 
   /**
@@ -114,34 +184,21 @@ public final class BayesRisk {
    * inputSize} values of input, and then the target.
    */
   public static BayesRisk fromPairs(Partitions pairs, int inputSize) {
-    SignalMoments moments = PairedMoments.of(pairs, inputSize);
-    return ofPairs(moments, Shape.of(inputSize), Shape.of(moments.shape().size() - inputSize));
+    SignalMoments moments =
+        Memory.guard(
+            () -> "regression on " + inputSize + " inputs",
+            "use fewer inputs",
+            () -> PairedMoments.of(pairs, inputSize));
+    return ofPairs(
+        moments,
+        Projection.part(0, Shape.of(inputSize), Scale.Unit.NUMBERS),
+        Projection.part(
+            inputSize, Shape.of(moments.shape().size() - inputSize), Scale.Unit.NUMBERS));
   }
 
-  private static BayesRisk ofPairs(SignalMoments moments, Shape input, Shape target) {
-    ExplicitMoments signal = moments.explicit();
-    return new BayesRisk(
-        "regression problem (" + moments.count() + " pairs)",
-        new Joint(
-            signal,
-            Projection.part(signal, 0, input),
-            Noise.none(),
-            Projection.part(signal, input.size(), target),
-            false),
-        Arrays.copyOfRange(moments.omitted(), input.size(), signal.size()));
-  }
-
-  private static BayesRisk ofSignal(String name, Moments moments, Noise noise) {
-    Projection whole = Projection.whole(moments.content().explicit(), moments.shape());
-    return new BayesRisk(
-        name,
-        new Joint(moments.content().explicit(), whole, noise, whole, false),
-        moments.content().omitted());
-  }
-
-  private static Shape signalShape(Moments moments, ForwardOperator operator) {
-    operator.inputShape().requireFits("the moments' samples", moments.shape(), moments.count());
-    return moments.shape().isFlat() ? operator.inputShape() : moments.shape();
+  private static BayesRisk ofPairs(SignalMoments moments, Projection input, Projection target) {
+    String name = "regression problem (" + moments.count() + " pairs)";
+    return of(Statement.of(name, moments, input, Noise.none(), target, Noise.none()));
   }
 
   /**
@@ -153,20 +210,19 @@ public final class BayesRisk {
 
   /**
    * The same problem with ridge·‖A‖² added to every risk, which is the risk if white noise of that
-   * variance were added to the inputs. They must have no noise yet. The samples are not read again.
+   * variance were added to the inputs. The samples are not read again. Held-out errors leave the
+   * penalty out.
+   *
+   * @throws IllegalArgumentException if the inputs have noise or a ridge already
    */
   public BayesRisk withRidge(double ridge) {
-    Noise penalty = Noise.white(Math.sqrt(Require.nonNegative("ridge", ridge)));
-    if (Vectors.max(joint.noiseVariances()) > 0) {
+    Require.nonNegative("ridge", ridge);
+    Statement statement = problem.statement();
+    if (Statement.rootMeanVariance(statement.noiseAndRidge(), statement.input().size()) > 0) {
       throw Require.invalid(
           "ridge is %s, but the inputs have noise or a ridge already: raise that", ridge);
     }
-    return ridge == 0
-        ? this
-        : new BayesRisk(
-            name + " with ridge " + ridge,
-            new Joint(joint.signal(), joint.input(), penalty, joint.target(), joint.centred()),
-            unrelated);
+    return ridge == 0 ? this : of(statement.withRidge(ridge));
   }
 
   /**
@@ -174,12 +230,23 @@ public final class BayesRisk {
    * in an {@link #affine} problem, and zero in a linear one.
    */
   public double[] inputCentre() {
-    return joint.centred() ? joint.input().mean().clone() : new double[joint.input().size()];
+    return problem.statement().centreOf(problem.statement().input());
+  }
+
+  /**
+   * Ly, the factor of the input's second moment (its covariance, if {@link #affine}) that the
+   * formula goes through. It takes O(m²) memory for m inputs.
+   */
+  public SymmetricFactor inputFactor() {
+    return guarded(
+        "the factor",
+        "use optimalMap(rank) or posterior(), which need none",
+        () -> SymmetricFactor.ofFactor(problem.inputFactor()));
   }
 
   /** The highest rank that can be asked for: the smaller of the input's size and the target's. */
   public int maximumRank() {
-    return Math.min(joint.input().size(), joint.target().size());
+    return problem.statement().maximumRank();
   }
 
   /**
@@ -188,14 +255,37 @@ public final class BayesRisk {
    * unconstrained optimum, and {@link LowRankMap#rank} is that numerical rank.
    *
    * @param rank from 0 to {@link #maximumRank}
+   * @return a map that takes rank·(inputs + targets) numbers, and nothing of the problem
    */
   public LowRankMap optimalMap(int rank) {
-    return toMap(solver.factors(requireRank(rank)));
+    return atRank("the map", rank, () -> new LowRankMap(problem.map(rank)));
   }
 
-  /** The map with the least risk of any rank. Its components are in no particular order. */
+  /**
+   * The map with the least risk of any rank. Its components are in no particular order. For large
+   * images its rank is too high to hold, and {@link #posterior} gives the same estimates without
+   * it.
+   */
   public LowRankMap optimalMap() {
-    return toMap(solver.unconstrained());
+    return guarded(
+        "the map of unlimited rank",
+        "use posterior(), which forms no map if the moments are structured",
+        () -> new LowRankMap(problem.map()));
+  }
+
+  /**
+   * The optimum with no limit on the rank, with its error bars and random draws. Large stationary,
+   * blended, shrunk or sketched moments need no n × n matrix for it.
+   *
+   * @return an estimator that agrees with {@link #optimalMap()}, and that {@code ModelFiles} saves
+   */
+  public Posterior posterior() {
+    return unlimited(
+        "the posterior",
+        () -> {
+          problem.prepare();
+          return new GaussianPosterior(problem);
+        });
   }
 
   /**
@@ -203,44 +293,75 @@ public final class BayesRisk {
    * dimension, this is several times faster than forming that map.
    */
   public Samples estimate(Samples inputs) {
-    joint.input().shape().requireFits("the inputs", inputs);
-
-    return solver
-        .estimate(() -> Matrices.subtractFromRows(inputs.toMatrix(), inputCentre()), inputs.count())
-        .map(rows -> joint.centred() ? Matrices.addToRows(rows, joint.target().mean()) : rows)
-        .map(rows -> Samples.wrap(rows, joint.target().shape()))
-        .orElseGet(() -> optimalMap().apply(inputs));
+    return unlimited("the estimate", () -> problem.estimate(inputs));
   }
 
-  /** The exact risk of {@link #optimalMap(int)}: the expected squared error of a whole sample. */
+  /**
+   * The exact risk of {@link #optimalMap(int)}: the expected squared error of a whole sample, if
+   * signals have just these moments. For moments of samples, see {@link #heldOutRisk(int)}.
+   */
   public double minimumRisk(int rank) {
-    return solver.risk(requireRank(rank)) + Vectors.sum(unrelated);
+    return atRank("the risk", rank, () -> problem.risk(rank));
   }
 
-  /** The exact risk of {@link #optimalMap()}. */
+  /**
+   * The risk of {@link #optimalMap()}. It is exact, except for structured moments of more than
+   * 10,000 values, where it is within about 0.1%.
+   */
   public double minimumRisk() {
-    return minimumRisk(maximumRank());
+    return unlimited("the risk", problem::risk);
   }
 
   /** The {@link #minimumRisk(int)} at every rank from 0 to {@link #maximumRank}. */
   public double[] minimumRisks() {
-    double constant = Vectors.sum(unrelated);
-    return Vectors.of(maximumRank() + 1, rank -> solver.risk(rank) + constant);
+    return guarded(
+        "the risk at every rank",
+        "ask minimumRisk(rank) for the ranks that you need",
+        problem::risks);
   }
 
   /**
-   * The smallest rank whose minimum risk is at most {@code risk}. A risk that none reaches is
-   * refused.
+   * The squared error of a whole sample to expect from {@link #optimalMap(int)} on new samples.
+   *
+   * @param rank from 0 to {@link #maximumRank}
+   * @see #heldOutRisk()
+   */
+  public double heldOutRisk(int rank) {
+    return atRank("the held-out risk", rank, () -> problem.heldOut().risk(rank));
+  }
+
+  /**
+   * The squared error of a whole sample to expect from the {@link #posterior} on new samples.
+   *
+   * <p>It is the leave-one-out error, found at about the price of one fit. Moments that were saved
+   * or came from {@link Partitions} have lost their samples, and estimate it from their covariance
+   * and count. That is too low where a few samples differ much from the rest. For moments that were
+   * given, or are stationary, it is the {@link #minimumRisk()}.
+   *
+   * @throws IllegalArgumentException if the moments are those of a single sample or group
+   */
+  public double heldOutRisk() {
+    return unlimited("the held-out risk", () -> problem.heldOut().risk());
+  }
+
+  /**
+   * The smallest rank whose minimum risk is at most {@code risk}.
+   *
+   * @throws IllegalArgumentException if no rank reaches it
    */
   public int rankFor(double risk) {
     Require.nonNegative("risk", risk);
-    double constant = Vectors.sum(unrelated);
-    for (int rank = 0; rank <= maximumRank(); rank++) {
-      if (solver.risk(rank) + constant <= risk) {
-        return rank;
-      }
+    if (minimumRisk() > risk) {
+      throw Require.invalid("risk is %s, but no rank reaches less than %s", risk, minimumRisk());
     }
-    throw Require.invalid("risk is %s, but no rank reaches less than %s", risk, minimumRisk());
+    return guarded(
+        "the rank for that risk",
+        "allow a higher risk",
+        () ->
+            IntStream.rangeClosed(0, maximumRank())
+                .filter(rank -> problem.risk(rank) <= risk)
+                .findFirst()
+                .orElseThrow());
   }
 
   /** The exact risk of any map, with its bias. */
@@ -253,58 +374,69 @@ public final class BayesRisk {
    * map is given the best bias for it.
    */
   public double risk(DMatrixRMaj matrix) {
-    if (matrix.numRows != joint.target().size() || matrix.numCols != joint.input().size()) {
+    int targets = problem.statement().target().size();
+    int inputs = problem.statement().input().size();
+    if (matrix.numRows != targets || matrix.numCols != inputs) {
       throw Require.invalid(
           "the matrix is %d×%d, but must be %d×%d (targets × inputs)",
-          matrix.numRows, matrix.numCols, joint.target().size(), joint.input().size());
+          matrix.numRows, matrix.numCols, targets, inputs);
     }
-    return risk(toMap(LowRankMap.of(matrix).factors()));
+    return risk(new LowRankMap(problem.withBestBias(LowRankMap.of(matrix).content().factors())));
   }
 
   /**
-   * The expected squared error of each output of any map. They sum to its {@link
+   * The expected squared error of each output of any map, under the moments. They sum to its {@link
    * #risk(LowRankMap)}. Time is O(n²·rank), or O(N·n·rank) from N ≤ n samples.
    */
   public double[] expectedSquaredErrors(LowRankMap map) {
-    joint.input().shape().requireFits("the map's input", map.inputShape());
-    joint.target().shape().requireFits("the map's output", map.outputShape());
-    double[] errors = MapErrors.of(joint, map.factors(), map.bias());
-    Vectors.addScaled(errors, 1, unrelated);
-    return errors;
+    return atRank(
+        "the errors",
+        Math.min(map.rank(), maximumRank()),
+        () -> problem.squaredErrors(map.content()));
   }
 
-  /** The roots of the {@link #expectedSquaredErrors}, in the target's own units. */
+  /**
+   * The root-mean-square error of each output of a map on new samples, in the target's own units.
+   *
+   * @param map one of this problem's optimal maps, whose squared bars sum to its {@link
+   *     #heldOutRisk(int)}. Any other map is taken not to have seen the samples, and gets its
+   *     errors on them
+   */
   public double[] errorBars(LowRankMap map) {
-    return Arrays.stream(expectedSquaredErrors(map)).map(Math::sqrt).toArray();
+    return atRank(
+        "the error bars",
+        Math.min(map.rank(), maximumRank()),
+        () -> Arrays.stream(problem.heldOut().errors(map.content())).map(Math::sqrt).toArray());
   }
 
-  private LowRankMap toMap(Factors factors) {
-    double[] bias = new double[joint.target().size()];
-    if (joint.centred()) {
-      Vectors.addScaled(bias, 1, joint.target().mean());
-      double[] code = Vectors.multiply(factors.encoder(), joint.input().mean());
-      Vectors.addCombination(
-          bias, Vectors.of(code.length, i -> -code[i]), Matrices.toArrays(factors.decoderRows()));
-    }
-    return new LowRankMap(
-        factors.normaliseSigns(),
-        bias,
-        joint.input().shape(),
-        joint.target().shape(),
-        "optimal for the " + this);
-  }
-
-  private int requireRank(int rank) {
+  private <T> T atRank(String what, int rank, Supplier<T> work) {
     if (Require.atLeast("rank", rank, 0) > maximumRank()) {
       throw Require.invalid(
           "rank is %d, but a %d×%d map has rank at most %d",
-          rank, joint.target().size(), joint.input().size(), maximumRank());
+          rank,
+          problem.statement().target().size(),
+          problem.statement().input().size(),
+          maximumRank());
     }
-    return rank;
+    return guarded(what + " of rank " + rank, "ask for a lower rank, or " + wayOut(), work);
+  }
+
+  private <T> T unlimited(String what, Supplier<T> work) {
+    return guarded(what, wayOut(), work);
+  }
+
+  private String wayOut() {
+    return problem.statement().input().isPart()
+        ? "use fewer inputs"
+        : "use Moments.sketch or Moments.stationary, with independent noise";
+  }
+
+  private <T> T guarded(String what, String wayOut, Supplier<T> work) {
+    return Memory.guard(() -> what + " for the " + this, wayOut, work);
   }
 
   @Override
   public String toString() {
-    return (joint.centred() ? "affine " : "linear ") + name;
+    return problem.statement().toString();
   }
 }

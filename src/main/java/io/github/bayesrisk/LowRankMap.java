@@ -1,11 +1,14 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Factors;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -17,43 +20,33 @@ import org.ejml.dense.row.CommonOps_DDRM;
 /**
  * The map y ↦ D·E·y + b, kept as its encoder E and decoder D.
  *
- * <p>Applying it takes at most 2·rank·(inputs + targets) operations for each sample.
+ * <p>Applying it takes at most 2·rank·(inputs + targets) operations for each sample. A fitted map
+ * knows the scale of its inputs, and refuses pixels on another.
  */
 public final class LowRankMap implements Estimator, Serializable {
   private static final long serialVersionUID = 1;
 
+  static {
+    Internals.register(LowRankMap.class, AffineMap.class, LowRankMap::content, LowRankMap::new);
+  }
+
   /**
    * The serial form, for sending a map between JVMs of one release. {@code ModelFiles} stores one.
    */
-  private record Serial(
-      DMatrixRMaj encoder,
-      DMatrixRMaj decoderRows,
-      DMatrixRMaj bias,
-      Shape input,
-      Shape output,
-      String description)
-      implements Serializable {
+  private record Serial(AffineMap content) implements Serializable {
     private Object readResolve() {
-      return new LowRankMap(
-          new Factors(encoder, decoderRows), bias.data, input, output, description);
+      return new LowRankMap(content);
     }
   }
 
+  private final transient AffineMap content;
   private final transient Factors factors;
-  private final double[] bias;
-  private final Shape inputShape;
-  private final Shape outputShape;
-  private final String description;
   private final transient Lazy<double[][]> decoderArrays;
 
-  LowRankMap(
-      Factors factors, double[] bias, Shape inputShape, Shape outputShape, String description) {
-    this.factors = factors;
-    this.bias = bias;
-    this.inputShape = inputShape;
-    this.outputShape = outputShape;
-    this.description = description;
-    decoderArrays = new Lazy<>(() -> Matrices.toArrays(factors.decoderRows()));
+  LowRankMap(AffineMap content) {
+    this.content = content;
+    factors = content.factors();
+    decoderArrays = new Lazy<>(() -> Matrices.toArrays(content.factors().decoderRows()));
   }
 
   /** The linear map with a copy of a rank × inputs encoder and a targets × rank decoder. */
@@ -64,13 +57,16 @@ public final class LowRankMap implements Estimator, Serializable {
           decoder.numRows, decoder.numCols, encoder.numRows);
     }
     return new LowRankMap(
-        new Factors(
-            Require.finite("the encoder", encoder.copy()),
-            Matrices.transpose(Require.finite("the decoder", decoder))),
-        new double[decoder.numRows],
-        Shape.of(encoder.numCols),
-        Shape.of(decoder.numRows),
-        "given as matrices");
+        new AffineMap(
+            new Factors(
+                Require.finite("the encoder", encoder.copy()),
+                Matrices.transpose(Require.finite("the decoder", decoder))),
+            new double[decoder.numRows],
+            Shape.of(encoder.numCols),
+            Shape.of(decoder.numRows),
+            Scale.UNKNOWN,
+            Scale.Unit.NUMBERS,
+            "given as matrices"));
   }
 
   /** The linear map with a copy of this targets × inputs matrix. */
@@ -84,48 +80,40 @@ public final class LowRankMap implements Estimator, Serializable {
   /** The same encoder and decoder with another bias. */
   public LowRankMap withBias(double[] newBias) {
     return new LowRankMap(
-        factors,
-        Require.finite("the bias", newBias.clone(), bias.length),
-        inputShape,
-        outputShape,
-        description);
+        content.withBias(Require.finite("the bias", newBias.clone(), outputShape().size())));
   }
 
   /** The same map between other shapes of the same sizes. */
   public LowRankMap withShapes(Shape input, Shape output) {
-    Shape.of(inputShape.size()).requireFits("the input", input);
-    Shape.of(outputShape.size()).requireFits("the output", output);
-    return new LowRankMap(factors, bias, input, output, description);
+    Shape.of(inputShape().size()).requireFits("the input", input);
+    Shape.of(outputShape().size()).requireFits("the output", output);
+    return new LowRankMap(content.withShapes(input, output));
   }
 
   /** The same map with another account of how it was made. */
   public LowRankMap withDescription(String newDescription) {
     return new LowRankMap(
-        factors,
-        bias,
-        inputShape,
-        outputShape,
-        Objects.requireNonNull(newDescription, "description"));
+        content.withDescription(Objects.requireNonNull(newDescription, "description")));
   }
 
   /** The length of a code. */
   public int rank() {
-    return factors.encoder().numRows;
+    return factors.rank();
   }
 
   /** The shape of an observation. */
   public Shape inputShape() {
-    return inputShape;
+    return content.inputShape();
   }
 
   /** The shape of an estimate. */
   public Shape outputShape() {
-    return outputShape;
+    return content.outputShape();
   }
 
   /** How the map was made. It is saved with the map. */
   public String description() {
-    return description;
+    return content.description();
   }
 
   /** E, which is rank × inputs. */
@@ -140,26 +128,23 @@ public final class LowRankMap implements Estimator, Serializable {
 
   /** b, which is zero for a linear map. */
   public double[] bias() {
-    return bias.clone();
+    return content.bias().clone();
   }
 
   /** A = D·E, which is targets × inputs and leaves out the bias. */
   public DMatrixRMaj toMatrix() {
-    Memory.requireMatrix(outputShape.size(), inputShape.size(), 1, "use the encoder and decoder");
-    return Dense.multiplyTransA(factors.decoderRows(), factors.encoder());
+    return Memory.guard(
+        () -> "the map's matrix",
+        "use the encoder and decoder",
+        () -> Dense.multiplyTransA(factors.decoderRows(), factors.encoder()));
   }
 
   @Override
   public Samples apply(Samples observations) {
-    inputShape.requireFits("the observations", observations);
-    double entries = (double) inputShape.size() * outputShape.size();
-    double saved = rank() * ((double) inputShape.size() + outputShape.size()) - entries;
-    // At a high rank one matrix is less work than two, if there are enough samples to pay for it.
-    if (saved * observations.count() > 2 * entries * rank() && entries <= Memory.MAX_ARRAY) {
-      DMatrixRMaj transpose = Dense.multiplyTransA(factors.encoder(), factors.decoderRows());
-      return observations.mapBlocks(outputShape, rows -> addBias(Dense.multiply(rows, transpose)));
-    }
-    return observations.mapBlocks(outputShape, rows -> decodeRows(encodeRows(rows)));
+    return Memory.guard(
+        () -> "applying the map",
+        "apply it to a slice of the samples",
+        () -> content.apply(observations));
   }
 
   /** The estimate for one observation. */
@@ -169,78 +154,57 @@ public final class LowRankMap implements Estimator, Serializable {
 
   /** The code E·y of each observation. A map of rank 0 has no codes. */
   public Samples encode(Samples observations) {
-    inputShape.requireFits("the observations", observations);
-    return observations.mapBlocks(codeShape(), this::encodeRows);
+    content.requireFits(observations);
+    return observations
+        .mapBlocks(codeShape(), rows -> Dense.multiplyTransB(rows, factors.encoder()))
+        .withUnit(Scale.Unit.NUMBERS);
   }
 
   /** The code E·y of one observation. */
   public double[] encode(double[] observation) {
     return Vectors.multiply(
-        factors.encoder(), Require.finite("the observation", observation, inputShape.size()));
+        factors.encoder(), Require.finite("the observation", observation, inputShape().size()));
   }
 
   /** The estimate D·z + b for each code z. */
   public Samples decode(Samples codes) {
     codeShape().requireFits("the codes", codes);
-    return codes.mapBlocks(outputShape, this::decodeRows);
+    return codes
+        .mapBlocks(
+            outputShape(),
+            content.withBiasAfter(rows -> Dense.multiply(rows, factors.decoderRows())))
+        .withUnit(content.outputUnit());
   }
 
   /** The estimate D·z + b for one code z. */
   public double[] decode(double[] code) {
-    double[] estimate = bias.clone();
+    double[] estimate = bias();
     Vectors.addCombination(estimate, Require.finite("the code", code, rank()), decoderArrays.get());
     return estimate;
   }
 
   private Object writeReplace() {
-    return new Serial(
-        factors.encoder(),
-        factors.decoderRows(),
-        Matrices.rowView(bias),
-        inputShape,
-        outputShape,
-        description);
+    return new Serial(content);
   }
 
-  Factors factors() {
-    return factors;
+  AffineMap content() {
+    return content;
   }
 
   private Shape codeShape() {
     return Shape.of(Require.atLeast("the map's rank", rank(), 1));
   }
 
-  private DMatrixRMaj encodeRows(DMatrixRMaj rows) {
-    return Dense.multiplyTransB(rows, factors.encoder());
-  }
-
-  private DMatrixRMaj decodeRows(DMatrixRMaj codes) {
-    return addBias(Dense.multiply(codes, factors.decoderRows()));
-  }
-
-  private DMatrixRMaj addBias(DMatrixRMaj estimates) {
-    return isLinear() ? estimates : Matrices.addToRows(estimates, bias);
-  }
-
-  private boolean isLinear() {
-    for (double value : bias) {
-      if (value != 0) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   @Override
   public String toString() {
     return "rank-"
         + rank()
-        + (isLinear() ? " linear" : " affine")
+        + (content.isLinear() ? " linear" : " affine")
         + " map from "
-        + inputShape
+        + inputShape()
         + " to "
-        + outputShape
+        + outputShape()
         + ", "
-        + description.replaceAll("\\R", " ");
+        + description().replaceAll("\\R", " ");
   }
 }

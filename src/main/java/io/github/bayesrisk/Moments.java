@@ -2,6 +2,7 @@ package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
@@ -11,64 +12,59 @@ import io.github.bayesrisk.internal.moments.Mean;
 import io.github.bayesrisk.internal.moments.MixedMoments;
 import io.github.bayesrisk.internal.moments.MomentSketch;
 import io.github.bayesrisk.internal.moments.SampleMoments;
+import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 
 /**
  * The mean and covariance of a signal, which is all that an optimal linear map depends on. Moments
  * divide by N, the number of samples.
  *
- * <p>With no more samples than dimensions they are kept as an N × n factor, and no n × n matrix is
- * formed unless it is asked for.
+ * <p>The covariance keeps its structure: a matrix, an N × n root of it, a spectrum, a diagonal, or
+ * a sum of these. No n × n matrix is formed from the others unless it is asked for. Moments of
+ * samples also refer to some of those samples, for {@link BayesRisk#heldOutRisk()}; these are never
+ * saved.
  *
  * <p>Serialisation is for sending moments between JVMs of one release. {@code ModelFiles} stores
  * them.
  */
 public final class Moments implements Serializable {
   private static final long serialVersionUID = 1;
+  private static final int SKETCH_PASSES = 3;
 
-  /**
-   * Everything that moments hold, for storing or sending them without loss. Each vector is one row.
-   *
-   * @param meanRemainder what rounding dropped from the mean
-   * @param omittedVariance what a sketch left out of each coordinate
-   * @param matrix the covariance or, if {@code isRoot}, a matrix G whose Gᵀ·G is the covariance
-   */
-  public record Parts(
-      Shape shape,
-      long count,
-      DMatrixRMaj mean,
-      DMatrixRMaj meanRemainder,
-      DMatrixRMaj omittedVariance,
-      DMatrixRMaj matrix,
-      boolean isRoot) {
-    @Override
-    public String toString() {
-      return "parts of the moments of " + count + " samples of shape " + shape;
+  static {
+    Internals.register(Moments.class, SignalMoments.class, Moments::content, Moments::new);
+  }
+
+  private record Serial(SignalMoments content) implements Serializable {
+    private Object readResolve() {
+      return new Moments(content);
     }
   }
 
-  private static final int SKETCH_PASSES = 3;
-
-  private final SignalMoments content;
+  private final transient SignalMoments content;
 
   private Moments(SignalMoments content) {
     this.content = content;
   }
 
-  private Moments(Shape shape, Mean mean, ExplicitMoments explicit, double[] omitted) {
-    this(new SignalMoments(shape, mean, explicit, omitted));
-  }
-
   /**
-   * The sample moments, in one pass. A huge mean costs no accuracy, and 8-bit samples are summed
-   * exactly. Time is O(N·n²) and memory O(n²), or both are O(N·n) if N ≤ n.
+   * The plain sample moments. A huge mean costs no accuracy, and 8-bit samples are summed exactly.
+   * Time is O(N·n²) and memory O(n²), or both are O(N·n) if N ≤ n.
+   *
+   * <p>Unless there are several times more samples than dimensions, maps from these overfit. {@code
+   * BayesRisk.inverse(samples, operator, noise)} chooses better ones.
+   *
+   * @throws IllegalArgumentException if there are no samples
    */
   public static Moments of(Samples samples) {
     return of(samples, Progress.none());
@@ -76,46 +72,78 @@ public final class Moments implements Serializable {
 
   /** As {@link #of(Samples)}, reporting the samples done. */
   public static Moments of(Samples samples, Progress progress) {
-    Require.atLeast("the number of samples", samples.count(), 1);
-    return new Moments(
-        SampleMoments.of(samples, done -> progress.update("moments", done, samples.count())));
+    return fromSamples(
+        samples,
+        "use Moments.sketch",
+        () -> SampleMoments.of(samples, done -> progress.update("moments", done, samples.count())));
   }
 
   /** As {@link #of(Samples)}, for samples in parts. */
   public static Moments of(Partitions samples) {
-    return new Moments(samples.reduce(SampleMoments::of, MixedMoments::merge));
+    return guarded(
+        "the covariance of these samples",
+        "use Moments.sketch",
+        () -> samples.reduce(SampleMoments::of, MixedMoments::merge));
   }
 
   /**
-   * A mean and covariance that are already known. The covariance may be singular, and is checked as
-   * by {@link SymmetricFactor}, in O(n³) time.
+   * A mean and covariance that are already known, and are taken to be exact.
+   *
+   * @param covariance may be singular. It is checked as by {@link SymmetricFactor}, in O(n³) time
+   * @throws IllegalArgumentException if it is not symmetric and positive semidefinite
    */
   public static Moments of(double[] mean, DMatrixRMaj covariance) {
-    Semidefinite checked = Semidefinite.check("the covariance", covariance);
-    double[] own = Require.finite("the mean", mean.clone(), covariance.numRows);
-    return new Moments(
-        Shape.of(own.length),
-        new Mean(own, new double[own.length], 0),
-        ExplicitMoments.ofCovariance(own, checked.matrix(), checked::cholesky),
-        new double[own.length]);
+    return guarded(
+        "checking the covariance",
+        "use fewer dimensions",
+        () -> {
+          Semidefinite checked = Semidefinite.check("the covariance", covariance);
+          double[] own = Require.finite("the mean", mean.clone(), covariance.numRows);
+          return SignalMoments.of(
+              Shape.of(own.length),
+              Scale.Unit.NUMBERS,
+              new Mean(own, new double[own.length], 0),
+              ExplicitMoments.ofCovariance(own, checked.matrix(), checked::cholesky),
+              Sampling.EXACT);
+        });
   }
 
   /**
-   * The moments of signals or images that look alike everywhere: one mean for each channel, and a
-   * covariance that is diagonal in the cosine basis, with a block across the channels at each
-   * frequency. Few samples are enough for these. Time is O((N + n)·n·side) and memory O(n²).
+   * The moments of signals, images or volumes that look alike everywhere: one mean for each
+   * channel, and a covariance that is diagonal in the cosine basis, with a block across the
+   * channels at each frequency. Each frequency is estimated on its own, so allow a few dozen
+   * samples. Time is about O(N·n·log n) and memory O(n·channels).
+   *
+   * @see #stationary(Samples, Shape)
    */
   public static Moments stationary(Samples samples) {
-    Require.atLeast("the number of samples", samples.count(), 1);
-    return new Moments(StationaryMoments.of(samples));
+    return fromSamples(
+        samples, "use Moments.stationary(samples, shape)", () -> StationaryMoments.raw(samples));
   }
 
   /**
-   * The sample moments with the covariance shrunk toward a sphere, by Ledoit and Wolf's rule.
-   * Memory is O(n²).
+   * As {@link #stationary(Samples)}, with the spectrum smoothed so that one example is enough, and
+   * carried to samples of any size.
+   *
+   * @param samples examples that show things at the same number of pixels as the new samples will
+   * @param shape that of the new samples, which may be the examples' own
+   * @return moments that take at most a few megabytes for each pair of channels
+   * @throws IllegalArgumentException if the shape has other channels, or another number of axes
+   */
+  public static Moments stationary(Samples samples, Shape shape) {
+    return fromSamples(
+        samples, "use smaller examples", () -> StationaryMoments.smoothed(samples, shape));
+  }
+
+  /**
+   * The sample moments with the covariance shrunk toward a multiple of I, by Ledoit and Wolf's
+   * rule, as in scikit-learn. Time and memory are those of {@link #of(Samples)}.
    */
   public static Moments ledoitWolf(Samples samples) {
-    return new Moments(new ShrunkMoments(of(samples).content).ledoitWolf(samples));
+    return fromSamples(
+        samples,
+        "use Moments.sketch",
+        () -> new ShrunkMoments(of(samples).content).ledoitWolf(samples));
   }
 
   /**
@@ -123,7 +151,10 @@ public final class Moments implements Serializable {
    * scikit-learn's {@code OAS}.
    */
   public static Moments oas(Samples samples) {
-    return new Moments(new ShrunkMoments(of(samples).content).oracleApproximating());
+    return fromSamples(
+        samples,
+        "use Moments.sketch",
+        () -> new ShrunkMoments(of(samples).content).oracleApproximating());
   }
 
   /** A {@linkplain #sketch(Samples, int, int, long, Progress) sketch} from three passes. */
@@ -132,25 +163,23 @@ public final class Moments implements Serializable {
   }
 
   /**
-   * The exact mean and a randomized Nyström approximation of the covariance, for when samples and
-   * dimensions are both too many for {@link #of(Samples)}. Choose {@code rank} a few times the rank
-   * of the map that you want, and look at {@link #keptEnergy}.
+   * The exact mean and variances, and a randomized Nyström approximation of the rest of the
+   * covariance, for when samples and dimensions are both too many for {@link #of(Samples)}. What
+   * that leaves out of each variance goes on the diagonal. Time is O(passes·N·n·rank) and memory
+   * O(n·rank).
    *
-   * <p>Risks count the variance that the sketch left out as lost, except in {@link
-   * BayesRisk#forward}, which ignores it. Time is O(passes·N·n·rank) and memory O(n·rank).
-   *
+   * @param rank a few times the rank of the map that you want; see {@link #keptEnergy}
    * @param passes how often the samples are multiplied, after one reading for the mean
    */
   public static Moments sketch(
       Samples samples, int rank, int passes, long seed, Progress progress) {
-    Require.atLeast("the number of samples", samples.count(), 1);
-    return new Moments(
-        MomentSketch.of(
-            samples,
-            rank,
-            passes,
-            seed,
-            done -> progress.update("sketch", done, (passes + 1L) * samples.count())));
+    long total = (passes + 1L) * samples.count();
+    return fromSamples(
+        samples,
+        "choose a lower rank",
+        () ->
+            MomentSketch.of(
+                samples, rank, passes, seed, done -> progress.update("sketch", done, total)));
   }
 
   /**
@@ -158,90 +187,68 @@ public final class Moments implements Serializable {
    * three passes.
    */
   public static Moments sketch(Partitions samples, int rank, long seed) {
-    return new Moments(MomentSketch.of(samples, rank, SKETCH_PASSES, seed));
+    return guarded(
+        "the sketch",
+        "choose a lower rank",
+        () -> MomentSketch.of(samples, rank, SKETCH_PASSES, seed));
   }
 
-  /** The moments that {@link #toParts} took apart. */
-  public static Moments fromParts(Parts parts) {
-    int size = parts.shape().size();
-    double[] value = Require.finite("the mean", parts.mean().copy().data, size);
-    double[] omitted =
-        Require.finite("the omitted variance", parts.omittedVariance().copy().data, size);
-    Arrays.stream(omitted)
-        .forEach(variance -> Require.nonNegative("an omitted variance", variance));
-    Require.nonNegative("count", (double) parts.count());
-    Shape.of(size).requireFits("the covariance's rows", Shape.of(parts.matrix().numCols));
-    ExplicitMoments explicit;
-    if (parts.isRoot()) {
-      explicit =
-          ExplicitMoments.ofRoot(
-              Matrices.stack(Require.finite("the root", parts.matrix()), Matrices.rowView(value)));
-    } else {
-      explicit =
-          ExplicitMoments.ofCovariance(
-              value,
-              parts.matrix().copy(),
-              Semidefinite.check("the covariance", parts.matrix())::cholesky);
-    }
-    var mean =
-        new Mean(
-            value,
-            Require.finite("the mean's remainder", parts.meanRemainder().copy().data, size),
-            parts.count());
-    return new Moments(parts.shape(), mean, explicit, omitted);
+  private static Moments fromSamples(Samples samples, String wayOut, Supplier<SignalMoments> work) {
+    Require.atLeast("the number of samples", samples.count(), 1);
+    return new Moments(Memory.guard(() -> "the covariance of " + samples, wayOut, work));
   }
 
-  /** A copy of everything that these moments hold. */
-  public Parts toParts() {
-    DMatrixRMaj matrix =
-        content.explicit().isDense()
-            ? covariance()
-            : Matrices.rows(content.explicit().root(true), 0, content.explicit().rankBound(true));
-    return new Parts(
-        content.shape(),
-        count(),
-        Matrices.rowView(mean()),
-        Matrices.rowView(content.mean().remainder()),
-        Matrices.rowView(content.omitted().clone()),
-        matrix,
-        !content.explicit().isDense());
+  private static Moments guarded(String job, String wayOut, Supplier<SignalMoments> work) {
+    return new Moments(Memory.guard(() -> job, wayOut, work));
   }
 
   /** The same moments for samples of another shape of the same size. */
   public Moments withShape(Shape newShape) {
-    Shape.of(content.shape().size()).requireFits("the new samples", newShape);
-    return new Moments(newShape, content.mean(), content.explicit(), content.omitted());
+    Shape.of(shape().size()).requireFits("the new samples", newShape);
+    return new Moments(content.withShape(newShape));
   }
 
   /** The same moments counted as this many samples, which is their weight in {@link #merge}. */
   public Moments withCount(long count) {
     Require.positive("count", (double) count);
-    return new Moments(
-        content.shape(), content.mean().withCount(count), content.explicit(), content.omitted());
+    return new Moments(content.withCount(count));
   }
 
-  /** The moments of both sets of samples together. */
+  /**
+   * The moments of both sets of samples together.
+   *
+   * @throws IllegalArgumentException if their shapes or scales differ, or either has no count
+   */
   public Moments merge(Moments other) {
-
     if (count() == 0 || other.count() == 0) {
       throw Require.invalid(
           "moments given as a mean and covariance have no count to weigh them by: use withCount");
     }
-    return new Moments(MixedMoments.merge(content, other.content));
+    return guarded(
+        "the merge",
+        "use Moments.sketch on all the samples",
+        () -> MixedMoments.merge(content, other.content));
   }
 
   /**
    * (1 − weight) of this mean and second moment, plus weight of the other's, whatever their counts.
    * This is how a prior, or plentiful simulated data, joins scarce observed data. The result keeps
-   * this count.
+   * this count, and its held-out errors are those on samples like these.
+   *
+   * @param weight from 0 to 1
+   * @throws IllegalArgumentException if their shapes or scales differ
    */
   public Moments blend(Moments other, double weight) {
-    return new Moments(MixedMoments.blend(content, other.content, Require.share("weight", weight)));
+    Require.share("weight", weight);
+    return guarded(
+        "the blend",
+        "blend sketches of the samples",
+        () -> MixedMoments.blend(content, other.content, weight));
   }
 
   /** The number of samples, or 0 if the moments were given without one. */
   public long count() {
-    return content.mean().count();
+    return content.count();
   }
 
   /** The shape of a sample. */
@@ -251,44 +258,54 @@ public final class Moments implements Serializable {
 
   /** E[x]. */
   public double[] mean() {
-    return content.explicit().mean().clone();
+    return content.mean().value();
   }
 
   /** E[(x − μ)(x − μ)ᵀ], as an n × n matrix. */
   public DMatrixRMaj covariance() {
-    return content.explicit().isDense()
-        ? content.explicit().matrix(true).copy()
-        : content.explicit().matrix(true);
+    return Memory.guard(
+        () -> "the matrix of the " + this,
+        "pass the moments to BayesRisk, which needs no such matrix",
+        content::covariance);
   }
 
   /** Γx = E[x·xᵀ], as an n × n matrix. */
   public DMatrixRMaj secondMoment() {
-    return content.explicit().matrix(false);
+    DMatrixRMaj moment = covariance();
+    Matrices.addOuterProduct(moment, 1, mean());
+    return moment;
   }
 
-  /** The share of the samples' total variance that the covariance holds: 1, except for a sketch. */
+  /** For a sketch, the share of the total variance whose correlations it holds. Otherwise 1. */
   public double keptEnergy() {
-    double lost = Vectors.sum(content.omitted());
-    return lost == 0 ? 1 : content.explicit().trace(true) / (content.explicit().trace(true) + lost);
+    double omitted = Vectors.sum(content.omitted());
+    return omitted == 0 ? 1 : 1 - omitted / content.totalVariance();
   }
 
   SignalMoments content() {
     return content;
   }
 
+  private Object writeReplace() {
+    return new Serial(content.anonymised());
+  }
+
   @Override
   public String toString() {
-    return "moments of "
-        + (count() == 0 ? "a signal" : count() + " samples")
+    StructuredCovariance structured = content.structured();
+    boolean stationary = structured.spectrum().isPresent();
+    return (stationary
+            ? content.hasExplicit() ? "partly stationary " : "stationary "
+            : structured.isZero() ? "" : "shrunk ")
+        + "moments of "
+        + (count() == 0 ? "a signal" : count() + (count() == 1 ? " sample" : " samples"))
         + " of shape "
         + shape()
         // A noise level on the wrong scale shows beside this.
         + String.format(
             Locale.ROOT,
             ", with standard deviation %.3g",
-            Math.sqrt(
-                (content.explicit().trace(true) + Vectors.sum(content.omitted()))
-                    / content.shape().size()))
+            Math.sqrt(content.totalVariance() / shape().size()))
         + (keptEnergy() < 1
             ? String.format(
                 Locale.ROOT, ", sketched with %.2f%% of their variance", 100 * keptEnergy())

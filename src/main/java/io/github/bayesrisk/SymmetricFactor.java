@@ -10,6 +10,7 @@ import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -22,6 +23,8 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * coordinate is dependent once the others explain all but (n + 500)·2⁻⁵² of its variance. A matrix
  * that is asymmetric or indefinite by more than 1e-8 on that scale is refused. Time is O(n³),
  * memory O(n²).
+ *
+ * @see BayesRisk#inputFactor()
  */
 public final class SymmetricFactor {
   private final PivotedFactor pivoted;
@@ -29,13 +32,30 @@ public final class SymmetricFactor {
   private final boolean triangular;
   private final Lazy<DMatrixRMaj> factor = new Lazy<>(this::computeFactor);
 
-  private SymmetricFactor(Semidefinite gamma, boolean triangularIfDefinite) {
-    PivotedFactor root = gamma.cholesky().factor();
+  private SymmetricFactor(PivotedFactor root, boolean triangularIfDefinite) {
     pivoted = root;
-    triangular = triangularIfDefinite && root.rank() == gamma.matrix().numRows;
-    double[] scale =
-        Vectors.of(gamma.matrix().numRows, i -> Math.sqrt(Math.max(0, gamma.matrix().get(i, i))));
-    svd = new Lazy<>(() -> new ColumnSpace(root.transpose(), scale).svd());
+    triangular = triangularIfDefinite && root.rank() == root.size();
+    svd =
+        new Lazy<>(
+            () -> {
+              DMatrixRMaj transpose = root.transpose();
+              double[] variances = Matrices.columnSquaredNorms(transpose);
+              return new ColumnSpace(
+                      transpose, Vectors.of(variances.length, i -> Math.sqrt(variances[i])))
+                  .svd();
+            });
+  }
+
+  /** A factor that a problem has found already. */
+  static SymmetricFactor ofFactor(PivotedFactor root) {
+    return new SymmetricFactor(root, true);
+  }
+
+  private static PivotedFactor factorOf(DMatrixRMaj gamma) {
+    return Memory.guard(
+        () -> "factoring the matrix",
+        "use fewer dimensions",
+        () -> Semidefinite.check("the matrix", gamma).cholesky().factor());
   }
 
   /**
@@ -43,7 +63,7 @@ public final class SymmetricFactor {
    * factor.
    */
   public static SymmetricFactor of(DMatrixRMaj gamma) {
-    return new SymmetricFactor(Semidefinite.check("the matrix", gamma), true);
+    return new SymmetricFactor(factorOf(gamma), true);
   }
 
   /** The lower-triangular factor with a positive diagonal. A singular Γ is refused. */
@@ -59,7 +79,7 @@ public final class SymmetricFactor {
 
   /** The factor V·Λ^½: the {@link #eigenvectors}, each times the root of its eigenvalue. */
   public static SymmetricFactor eigen(DMatrixRMaj gamma) {
-    return new SymmetricFactor(Semidefinite.check("the matrix", gamma), false);
+    return new SymmetricFactor(factorOf(gamma), false);
   }
 
   /** The numerical rank of Γ. */

@@ -14,6 +14,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Noise;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.DoubleStream;
@@ -147,11 +148,11 @@ class MomentsTest {
     Samples images = Phantoms.generate(400, 14, 14, 4);
     Moments exact = Moments.of(images);
     Moments sketch = Moments.sketch(images, 40, 1);
-    assertThat(sketch.keptEnergy())
-        .isLessThan(1)
-        .isCloseTo(
-            CommonOps_DDRM.trace(sketch.covariance()) / CommonOps_DDRM.trace(exact.covariance()),
-            within(1e-12));
+    double[] eigenvalues = SymmetricFactor.eigen(exact.covariance()).eigenvalues();
+    double best = Arrays.stream(eigenvalues).limit(40).sum() / Arrays.stream(eigenvalues).sum();
+    assertThat(sketch.keptEnergy()).isBetween(best - 0.002, best);
+    assertThat(CommonOps_DDRM.trace(sketch.covariance()))
+        .isCloseTo(CommonOps_DDRM.trace(exact.covariance()), withinPercentage(1e-5));
     BayesRisk truth = BayesRisk.denoising(exact, Noise.white(0.05));
     BayesRisk sketched = BayesRisk.denoising(sketch, Noise.white(0.05));
     assertThat(truth.risk(sketched.optimalMap(10)) / truth.minimumRisk(10)).isBetween(1.0, 1.001);

@@ -4,7 +4,6 @@ import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
@@ -42,8 +41,7 @@ final class Design {
   Design(DMatrixRMaj x, double[] y, double[] weights, boolean intercept, boolean standardise) {
     int n = x.numRows;
     int p = x.numCols;
-    Memory.requireMatrix(p + 1L, n, 2, "use fewer samples");
-    var all = new DMatrixRMaj(p + 1, n);
+    DMatrixRMaj all = Matrices.allocate(p + 1, n);
     System.arraycopy(y, 0, all.data, p * n, n);
     centres = new double[p + 1];
     scales = Vectors.of(p + 1, j -> 1);

@@ -1,10 +1,11 @@
 package io.github.bayesrisk.graph;
 
 import io.github.bayesrisk.Moments;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -95,21 +96,15 @@ public final class FeatureGraph {
   }
 
   private static FeatureGraph fromMoments(Moments moments, double threshold, boolean normalise) {
-    Moments.Parts parts = moments.toParts();
-    DMatrixRMaj matrix = parts.matrix();
-    double[] variances =
-        parts.isRoot() ? Matrices.columnSquaredNorms(matrix) : Matrices.diagonal(matrix);
-    Vectors.addScaled(variances, 1, parts.omittedVariance().data);
+    SignalMoments content = Internals.open(moments, SignalMoments.class);
+    double[] variances = content.variances();
     double[] scale =
         Vectors.reciprocals(
             Vectors.of(variances.length, j -> normalise ? Math.sqrt(variances[j]) : 1));
     return joining(
         scale.length,
         (first, end) -> {
-          DMatrixRMaj rows =
-              parts.isRoot()
-                  ? Dense.multiplyTransA(Matrices.columns(matrix, first, end), matrix)
-                  : Matrices.rows(matrix, first, end);
+          DMatrixRMaj rows = content.covarianceRows(first, end);
           return Matrices.scaleRows(Matrices.scaleColumns(rows, scale), i -> scale[first + i]);
         },
         threshold);
@@ -118,6 +113,14 @@ public final class FeatureGraph {
   private static FeatureGraph joining(
       int features, BiFunction<Integer, Integer, DMatrixRMaj> rows, double threshold) {
     Require.nonNegative("threshold", threshold);
+    return Memory.guard(
+        () -> "the graph of " + features + " features",
+        "raise the threshold",
+        () -> scan(features, rows, threshold));
+  }
+
+  private static FeatureGraph scan(
+      int features, BiFunction<Integer, Integer, DMatrixRMaj> rows, double threshold) {
     List<Edge> edges = new ArrayList<>();
     int step = Math.max(1, BLOCK_ENTRIES / features);
     for (int first = 0; first < features; first += step) {
@@ -139,7 +142,6 @@ public final class FeatureGraph {
       throw Require.invalid(
           "there are over %d edges, which is the limit: raise the threshold", MAX_EDGES);
     }
-    Memory.require(200.0 * edges, () -> "a fit with " + edges + " edges", "raise the threshold");
   }
 
   /** p. */

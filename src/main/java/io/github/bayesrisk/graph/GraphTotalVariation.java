@@ -4,10 +4,12 @@ import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.NotConvergedException;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
@@ -125,7 +127,10 @@ public final class GraphTotalVariation {
       throw new IllegalStateException(
           "there are no penalties yet: call withPenalties, or crossValidate in place of fit");
     }
-    return fit(design(x, y, weightsFor(x, y)), penalties, "fitted to " + x.numRows + " samples");
+    return guarded(
+        x,
+        () ->
+            fit(design(x, y, weightsFor(x, y)), penalties, "fitted to " + x.numRows + " samples"));
   }
 
   /**
@@ -134,14 +139,24 @@ public final class GraphTotalVariation {
    * 44 fits for each fold, or 25 for the lasso.
    */
   public PenaltyChoice crossValidate(DMatrixRMaj x, double[] y, Folds folds) {
-    return new PenaltySearch(this, x, y, folds, settings.progress).automatic(graph(x.numCols));
+    return guarded(
+        x,
+        () -> new PenaltySearch(this, x, y, folds, settings.progress).automatic(graph(x.numCols)));
   }
 
   /** As {@link #crossValidate(DMatrixRMaj, double[], Folds)}, among these candidates only. */
   public PenaltyChoice crossValidate(
       DMatrixRMaj x, double[] y, Folds folds, List<Penalties> candidates) {
     Require.atLeast("the number of candidates", candidates.size(), 1);
-    return new PenaltySearch(this, x, y, folds, settings.progress).among(candidates);
+    return guarded(
+        x, () -> new PenaltySearch(this, x, y, folds, settings.progress).among(candidates));
+  }
+
+  private static <T> T guarded(DMatrixRMaj x, Supplier<T> work) {
+    return Memory.guard(
+        () -> "a fit to " + x.numRows + " samples of " + x.numCols + " features",
+        "use fewer features, or raise the graph's threshold",
+        work);
   }
 
   /** Checks the data, and gives each sample's weight. */

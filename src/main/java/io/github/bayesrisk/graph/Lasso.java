@@ -4,7 +4,6 @@ import io.github.bayesrisk.internal.linalg.DefiniteFactor;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -61,7 +60,7 @@ final class Lasso {
         return Optional.of(solution);
       }
       int[] chosen = choose(design, beta, pulls, threshold);
-      Memory.requireMatrix(chosen.length, chosen.length, 3, "raise the penalty");
+
       DMatrixRMaj rows = Matrices.selectRows(design.features, chosen);
       var lasso =
           new Lasso(

@@ -4,7 +4,6 @@ import io.github.bayesrisk.internal.linalg.DefiniteFactor;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -30,7 +29,7 @@ interface NewtonSystem {
 
   private static NewtonSystem dense(Design design, FeatureGraph graph) {
     int p = design.size();
-    Memory.requireMatrix(p, p, 2, "raise the graph's threshold, so that it is sparse");
+
     DMatrixRMaj gram = Dense.rowGram(design.features);
     CommonOps_DDRM.scale(2, gram);
     var matrix = new DMatrixRMaj(p, p);

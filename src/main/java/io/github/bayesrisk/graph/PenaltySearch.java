@@ -3,6 +3,8 @@ package io.github.bayesrisk.graph;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.NotConvergedException;
 import io.github.bayesrisk.data.Folds;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
@@ -39,7 +41,10 @@ final class PenaltySearch {
     this.progress = progress;
     double[] weights = regression.weightsFor(x, y);
     whole = regression.design(x, y, weights);
-    for (Folds.Fold fold : folds.split(y.length)) {
+    for (Folds.Fold fold :
+        folds.split(
+            Samples.wrap(x, Shape.of(x.numCols))
+                .beside(Samples.wrap(DMatrixRMaj.wrap(y.length, 1, y), Shape.of(1))))) {
       double[] kept = select(weights, fold.train());
       // A penalty means the same in each fold only if their weights have the same mean.
       double keptMean =

@@ -1,17 +1,25 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.mixture.MixtureEstimator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.ejml.data.DMatrixRMaj;
 
 /** The arrays of a saved map, and of a mixture of maps. */
 final class MapFormat {
   private MapFormat() {}
 
   static ModelArchive.Builder add(ModelArchive.Builder archive, String suffix, LowRankMap map) {
+    AffineMap content = Internals.open(map, AffineMap.class);
     return archive
+        .text("input_unit", content.inputScale().unit().name())
+        .number("input_magnitude" + suffix, content.inputScale().magnitude())
+        .text("output_unit", content.outputUnit().name())
         .shape("input_shape", map.inputShape())
         .shape("output_shape", map.outputShape())
         .matrix("encoder" + suffix, map.encoder())
@@ -29,16 +37,29 @@ final class MapFormat {
           .vector("squared_errors_" + k, component.squaredErrors().data)
           .vector("mean_" + k, component.mean().data)
           .matrix("whitening_" + k, component.whitening())
-          .matrix("normals_" + k, component.normals());
+          .matrix("normals_" + k, component.normals())
+          .matrix("error_root_" + k, component.errorRoot());
     }
     return archive.vector("log_weights", logWeights);
   }
 
   static LowRankMap read(ModelArchive archive, String suffix) throws IOException {
-    return LowRankMap.of(archive.matrix("encoder" + suffix), archive.matrix("decoder" + suffix))
-        .withBias(archive.matrix("bias" + suffix).data)
-        .withShapes(archive.shape("input_shape"), archive.shape("output_shape"))
-        .withDescription(archive.text("description"));
+    LowRankMap map =
+        LowRankMap.of(archive.matrix("encoder" + suffix), archive.matrix("decoder" + suffix))
+            .withBias(archive.matrix("bias" + suffix).data)
+            .withShapes(archive.shape("input_shape"), archive.shape("output_shape"))
+            .withDescription(archive.text("description"));
+    if (archive.version() == 1) {
+      return map;
+    }
+    var input =
+        new Scale(
+            Scale.Unit.valueOf(archive.text("input_unit")),
+            archive.number("input_magnitude" + suffix));
+    return Internals.wrap(
+        Internals.open(map, AffineMap.class)
+            .withScales(input, Scale.Unit.valueOf(archive.text("output_unit"))),
+        LowRankMap.class);
   }
 
   static MixtureEstimator readMixture(ModelArchive archive) throws IOException {
@@ -52,6 +73,9 @@ final class MapFormat {
               archive.matrix("mean" + suffix),
               archive.matrix("whitening" + suffix),
               archive.matrix("normals" + suffix),
+              archive.version() == 1
+                  ? new DMatrixRMaj(0, archive.shape("output_shape").size())
+                  : archive.matrix("error_root" + suffix),
               logWeight));
     }
     return MixtureEstimator.of(components, archive.text("description"));

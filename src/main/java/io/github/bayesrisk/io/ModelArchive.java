@@ -1,8 +1,8 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.AtomicFile;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Names;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.DataInputStream;
@@ -21,9 +21,10 @@ import org.ejml.data.DMatrixRMaj;
  * The container of every saved model: an {@code .npz} archive that states its version and its kind.
  */
 final class ModelArchive {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final String VERSION_KEY = "format_version";
   private static final String KIND_KEY = "kind";
+  private static final String LAYOUT = "_layout";
   private static final int MAX_TEXT_BYTES = 1 << 22;
 
   /** NumPy's unicode strings. */
@@ -31,6 +32,7 @@ final class ModelArchive {
 
   private final Path path;
   private final NpzArchive archive;
+  private final long version;
 
   ModelArchive(Path path) throws IOException {
     this.path = path;
@@ -42,15 +44,19 @@ final class ModelArchive {
               + " among its arrays, "
               + Names.list(archive.names()));
     }
-    long version = integer(VERSION_KEY);
-    if (version != VERSION) {
+    version = integer(VERSION_KEY);
+    if (version < 1 || version > VERSION) {
       throw new IOException(
           "its format version is "
               + version
-              + ", but this release reads version "
+              + ", but this release reads versions 1 to "
               + VERSION
               + (version > VERSION ? ": upgrade bayesrisk" : ""));
     }
+  }
+
+  long version() {
+    return version;
   }
 
   String kind() throws IOException {
@@ -95,7 +101,8 @@ final class ModelArchive {
   }
 
   Shape shape(String name) throws IOException {
-    return Shape.of(integers(name));
+    Shape shape = Shape.of(integers(name));
+    return version == 1 ? shape : shape.withLayout(Shape.Layout.valueOf(text(name + LAYOUT)));
   }
 
   /** An array of up to two axes; a vector is one row. */
@@ -118,7 +125,7 @@ final class ModelArchive {
         }
       }
       // A map of rank 0. No data bounds the other axis, for which a bias will be made.
-      Memory.requireMatrix(1, Collections.max(axes), 1, "check that the file is not damaged");
+      Matrices.requireRoom(1, Collections.max(axes));
       return new DMatrixRMaj(axes.get(0), axes.get(1));
     }
     return new ArrayFile(
@@ -169,7 +176,7 @@ final class ModelArchive {
     }
 
     Builder shape(String name, Shape shape) {
-      return integers(name, shape.dimensions());
+      return integers(name, shape.dimensions()).text(name + LAYOUT, shape.layout().name());
     }
 
     Builder vector(String name, double[] values) {

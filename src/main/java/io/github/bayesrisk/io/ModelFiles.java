@@ -3,64 +3,121 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.graph.GraphFit;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.mixture.MixtureEstimator;
 import io.github.bayesrisk.neural.TrainedNetwork;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Saves models and moments as plain {@code .npz} archives, which {@code numpy.load} opens without
- * pickle. Every number is kept exactly, and an existing file is replaced in one step.
+ * pickle. An existing file is replaced in one step. No file holds the training samples, in any
+ * form.
  *
  * <p>A file that is missing, damaged, of another kind or from a newer release throws {@link
  * java.io.UncheckedIOException}.
  */
 public final class ModelFiles {
-  private static final String MAP = "low_rank_map";
-  private static final String MIXTURE = "mixture";
-  private static final String NETWORK = "network";
-  private static final String REGRESSION = "regression";
-  private static final String MOMENTS = "moments";
+  private interface Reader<T> {
+    T read(ModelArchive archive, @Nullable ForwardOperator given) throws IOException;
+  }
+
+  /** One kind of file, by the name that it states and the type that it holds. */
+  private record Kind<T>(
+      String name,
+      Class<T> type,
+      BiFunction<ModelArchive.Builder, T, ModelArchive.Builder> writer,
+      Reader<T> reader) {
+    void write(Object model, Path path) {
+      writer
+          .apply(
+              new ModelArchive.Builder(name).text("description", model.toString()),
+              type.cast(model))
+          .write(path);
+    }
+  }
+
+  /** A mixture is a posterior too, so it comes first. */
+  private static final List<Kind<?>> KINDS =
+      List.of(
+          new Kind<>(
+              "low_rank_map",
+              LowRankMap.class,
+              (archive, map) ->
+                  MapFormat.add(archive.text("description", map.description()), "", map),
+              (archive, given) -> MapFormat.read(archive, "")),
+          new Kind<>(
+              "mixture",
+              MixtureEstimator.class,
+              MapFormat::addMixture,
+              (archive, given) -> MapFormat.readMixture(archive)),
+          new Kind<>(
+              "posterior",
+              Posterior.class,
+              (archive, posterior) -> PosteriorFormat.add(archive, problemOf(posterior)),
+              PosteriorFormat::read),
+          new Kind<>(
+              "regression",
+              GraphFit.class,
+              RegressionFormat::add,
+              (archive, given) -> RegressionFormat.read(archive)),
+          new Kind<>("network", TrainedNetwork.class, NetworkFormat::add, NetworkFormat::read),
+          new Kind<>(
+              "moments",
+              Moments.class,
+              (archive, moments) ->
+                  MomentsFormat.add(archive, Internals.open(moments, SignalMoments.class)),
+              (archive, given) -> Internals.wrap(MomentsFormat.read(archive), Moments.class)));
 
   private ModelFiles() {}
 
   /**
-   * Saves a {@link LowRankMap}, {@link MixtureEstimator}, {@link GraphFit} or {@link
-   * TrainedNetwork}. Solvers have nothing fitted to save.
+   * Saves a {@link LowRankMap}, {@link Posterior}, {@link MixtureEstimator}, {@link GraphFit} or
+   * {@link TrainedNetwork}.
+   *
+   * @throws IllegalArgumentException for any other estimator. Solvers have nothing fitted to save
    */
   public static void write(Estimator model, Path path) {
-    if (model instanceof LowRankMap map) {
-      MapFormat.add(new ModelArchive.Builder(MAP).text("description", map.description()), "", map)
-          .write(path);
-    } else if (model instanceof MixtureEstimator mixture) {
-      MapFormat.addMixture(new ModelArchive.Builder(MIXTURE), mixture).write(path);
-    } else if (model instanceof GraphFit fit) {
-      RegressionFormat.add(new ModelArchive.Builder(REGRESSION), fit).write(path);
-    } else if (model instanceof TrainedNetwork network) {
-      NetworkFormat.add(new ModelArchive.Builder(NETWORK), network).write(path);
-    } else {
-      throw Require.invalid(
-          "the model is a %s, but only a fitted map, mixture, regression or network can be saved",
-          model.getClass().getName());
-    }
+    writeAny(model, path);
   }
 
   /** Saves moments, to be merged with others or used for other problems later. */
   public static void write(Moments moments, Path path) {
-    Moments.Parts parts = moments.toParts();
-    new ModelArchive.Builder(MOMENTS)
-        .text("description", moments.toString())
-        .shape("shape", parts.shape())
-        .integer("count", parts.count())
-        .vector("mean", parts.mean().data)
-        .vector("mean_remainder", parts.meanRemainder().data)
-        .vector("omitted_variance", parts.omittedVariance().data)
-        .matrix(parts.isRoot() ? "covariance_root" : "covariance", parts.matrix())
-        .write(path);
+    writeAny(moments, path);
+  }
+
+  private static void writeAny(Object model, Path path) {
+    Kind<?> kind =
+        KINDS.stream()
+            .filter(each -> each.type().isInstance(model))
+            .findFirst()
+            .orElseThrow(() -> cannotSave(model));
+    Memory.guard(
+        () -> "saving the " + model, "save a smaller model", () -> kind.write(model, path));
+  }
+
+  private static Problem problemOf(Posterior posterior) {
+    if (!Internals.canOpen(posterior)) {
+      throw cannotSave(posterior);
+    }
+    return Internals.open(posterior, Problem.class);
+  }
+
+  private static IllegalArgumentException cannotSave(Object model) {
+    return Require.invalid(
+        "the model is a %s, but only a fitted map, posterior, mixture, regression or network can be"
+            + " saved",
+        model.getClass().getName());
   }
 
   /** A saved model of any kind. */
@@ -69,41 +126,47 @@ public final class ModelFiles {
   }
 
   /**
-   * What was saved, as the type expected: {@code read(path, LowRankMap.class)} or {@code
-   * Moments.class}.
+   * What was saved, as the type expected: {@code read(path, LowRankMap.class)}, {@code
+   * Posterior.class} or {@code Moments.class}. A posterior is solved again, which takes as long as
+   * {@code BayesRisk.posterior()} did.
    */
   public static <T> T read(Path path, Class<T> type) {
-    return read(path, type, null);
+    return readAny(path, type, null);
   }
 
-  /**
-   * A saved network whose operator was too large to store: one that is not separable, and whose
-   * matrix has over 2²⁴ entries. Any operator but the one that it was trained for is refused.
-   */
+  /** As {@link #read(Path, Class, ForwardOperator)}, for a network. */
   public static TrainedNetwork read(Path path, ForwardOperator operator) {
     return read(path, TrainedNetwork.class, operator);
   }
 
-  private static <T> T read(Path path, Class<T> type, @Nullable ForwardOperator operator) {
+  /**
+   * A saved posterior or network whose operator could not be stored: one of your own that is not
+   * separable, and whose matrix has over 2²⁴ entries.
+   *
+   * @param operator the one that the model was made for. Any other is refused
+   */
+  public static <T> T read(Path path, Class<T> type, ForwardOperator operator) {
+    return readAny(path, type, operator);
+  }
+
+  private static <T> T readAny(Path path, Class<T> type, @Nullable ForwardOperator operator) {
     return Failures.reading(
         path,
         () -> {
           var archive = new ModelArchive(path);
-          Object content =
-              switch (archive.kind()) {
-                case MAP -> MapFormat.read(archive, "");
-                case MIXTURE -> MapFormat.readMixture(archive);
-                case NETWORK -> NetworkFormat.read(archive, operator);
-                case REGRESSION -> RegressionFormat.read(archive);
-                case MOMENTS -> readMoments(archive);
-                default ->
-                    throw new IOException(
-                        "it holds a model of the kind '"
-                            + archive.kind()
-                            + "', which this release does not know: upgrade bayesrisk");
-              };
-          if (!type.isInstance(content)) {
-            String actual = content.getClass().getSimpleName();
+          String name = archive.kind();
+          Kind<?> kind =
+              KINDS.stream()
+                  .filter(each -> each.name().equals(name))
+                  .findFirst()
+                  .orElseThrow(
+                      () ->
+                          new IOException(
+                              "it holds a model of the kind '"
+                                  + name
+                                  + "', which this release does not know: upgrade bayesrisk"));
+          if (!type.isAssignableFrom(kind.type())) {
+            String actual = kind.type().getSimpleName();
             throw new IOException(
                 "it holds "
                     + actual
@@ -113,20 +176,7 @@ public final class ModelFiles {
                     + actual
                     + ".class)");
           }
-          return type.cast(content);
+          return type.cast(kind.reader().read(archive, operator));
         });
-  }
-
-  private static Moments readMoments(ModelArchive archive) throws IOException {
-    boolean isRoot = archive.has("covariance_root");
-    return Moments.fromParts(
-        new Moments.Parts(
-            archive.shape("shape"),
-            archive.integer("count"),
-            archive.matrix("mean"),
-            archive.matrix("mean_remainder"),
-            archive.matrix("omitted_variance"),
-            archive.matrix(isRoot ? "covariance_root" : "covariance"),
-            isRoot));
   }
 }

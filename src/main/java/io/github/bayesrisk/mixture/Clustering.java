@@ -6,6 +6,7 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
@@ -35,6 +36,9 @@ final class Clustering {
   private static final int MAX_ROUNDS = 12;
   private static final int BLOCK = 512;
 
+  /** The mean and covariance of fewer samples give those samples away. */
+  private static final int SMALLEST = 3;
+
   /** A round that moves a smaller share of the samples no longer pays. */
   private static final double SETTLED = 0.01;
 
@@ -59,7 +63,7 @@ final class Clustering {
     level = Matrices.squaredNorm(points) / points.getNumElements();
   }
 
-  /** The indices in each cluster that is not empty. */
+  /** The indices in each cluster. */
   static List<int[]> of(
       Samples samples, Moments moments, int clusters, long seed, Progress progress) {
     int dimensions =
@@ -75,7 +79,7 @@ final class Clustering {
     var clustering =
         new Clustering(
             Matrices.subtractFromRows(pca.encode(samples).toMatrix(), pca.encode(moments.mean())));
-    clustering.assign(clustering.spreadOut(clusters, seed));
+    clustering.assign(clustering.chooseSeeds(clusters, seed));
     for (int stage = 0; stage < 2; stage++) {
       Function<int[], Cluster> describe = stage == 0 ? clustering::sphere : clustering::ellipsoid;
       for (int round = 0; round < MAX_ROUNDS; round++) {
@@ -87,11 +91,36 @@ final class Clustering {
       }
     }
     progress.update("clustering", 2 * MAX_ROUNDS, 2 * MAX_ROUNDS);
-    return clustering.members();
+    return clustering.withoutTinyClusters();
+  }
+
+  /** Gives the members of each cluster that is too small to the nearest that is not. */
+  private List<int[]> withoutTinyClusters() {
+    List<int[]> all = members();
+    List<int[]> large = all.stream().filter(each -> each.length >= SMALLEST).toList();
+    if (large.isEmpty()) {
+      return List.of(IntStream.range(0, labels.length).toArray());
+    }
+    DMatrixRMaj centres =
+        Matrices.stack(
+            large.stream().map(each -> sphere(each).centre()).toArray(DMatrixRMaj[]::new));
+    all.stream()
+        .filter(each -> each.length < SMALLEST)
+        .flatMapToInt(Arrays::stream)
+        .forEach(
+            i -> {
+              double[] costs = sphereCosts(Matrices.rows(points, i, i + 1), centres).data;
+              int nearest =
+                  IntStream.range(0, costs.length)
+                      .reduce((a, b) -> costs[b] < costs[a] ? b : a)
+                      .orElseThrow();
+              labels[i] = labels[large.get(nearest)[0]];
+            });
+    return members();
   }
 
   /** k-means++: each seed is drawn in proportion to its squared distance from those before. */
-  private List<Cluster> spreadOut(int count, long seed) {
+  private List<Cluster> chooseSeeds(int count, long seed) {
     SplittableRandom random = Seeds.CLUSTERING.stream(seed, 0);
     double[] lengths = Matrices.rowSquaredNorms(points);
     double[] distances = Vectors.of(labels.length, i -> Double.MAX_VALUE);
@@ -128,7 +157,7 @@ final class Clustering {
         Moments.of(Samples.wrap(Matrices.selectRows(points, members), Shape.of(size)));
     DMatrixRMaj covariance = moments.covariance();
     Matrices.addToDiagonal(covariance, Vectors.of(size, j -> FLOOR * level));
-    Gaussian density = Gaussian.of(moments.mean(), covariance);
+    Gaussian density = Gaussian.of(moments.mean(), Cholesky.of(covariance).factor());
     return new Cluster(
         density.whitening(),
         Dense.multiplyTransB(density.mean(), density.whitening()),

@@ -1,6 +1,5 @@
 package io.github.bayesrisk.mixture;
 
-import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.PivotedFactor;
@@ -8,7 +7,7 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
- * A Gaussian that may be confined to a flat.
+ * A Gaussian that may be confined to an affine subspace.
  *
  * @param mean one row
  * @param whitening L†, for a covariance L·Lᵀ
@@ -16,8 +15,8 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * @param logScale half the log of the product of the eigenvalues that are not zero
  */
 record Gaussian(DMatrixRMaj mean, DMatrixRMaj whitening, DMatrixRMaj normals, double logScale) {
-  static Gaussian of(double[] mean, DMatrixRMaj covariance) {
-    PivotedFactor factor = Cholesky.of(covariance).factor();
+  /** From a factor of the covariance. */
+  static Gaussian of(double[] mean, PivotedFactor factor) {
     int rank = factor.rank();
     // A factor that is square is triangular already.
     Householder basis = rank == mean.length ? null : Householder.of(factor.transpose());

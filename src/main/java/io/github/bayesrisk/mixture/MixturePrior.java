@@ -9,12 +9,19 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.moments.ShrunkMoments;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -25,6 +32,9 @@ public final class MixturePrior {
    * dimension.
    */
   private static final double PSEUDO_SAMPLES = 0.05;
+
+  /** Each component's error on new samples is measured on about this many of its own. */
+  private static final int EXAMPLES = 256;
 
   private final List<Moments> components;
   private final double[] weights;
@@ -43,15 +53,23 @@ public final class MixturePrior {
     Require.atLeast("the number of components", components.size(), 1);
     Arrays.stream(Require.finite("the weights", weights, components.size()))
         .forEach(weight -> Require.positive("a weight", weight));
-    components.forEach(
-        component -> components.get(0).shape().requireFits("a later component", component.shape()));
+    SignalMoments first = Internals.open(components.get(0), SignalMoments.class);
+    for (Moments component : components) {
+      first.shape().requireFits("a later component", component.shape());
+      first
+          .scale()
+          .requireMatches(
+              "the first component",
+              Internals.open(component, SignalMoments.class).scale(),
+              "a later one");
+    }
     return new MixturePrior(List.copyOf(components), weights);
   }
 
   /**
    * Clusters the samples, which must fit in memory, and gives each cluster its own mean and a
-   * covariance shrunk toward the pooled one: the more, the smaller the cluster. Clusters that end
-   * up empty are dropped.
+   * covariance shrunk toward the pooled one: the more, the smaller the cluster. A cluster of fewer
+   * than three samples, whose moments would give them away, joins the others.
    *
    * <p>Time is O(N·n² + components·(n³ + N)) and memory O(components·n²).
    */
@@ -66,8 +84,20 @@ public final class MixturePrior {
           "components is %d, but must be from 1 to %d, the number of samples",
           components, samples.count());
     }
+    return Memory.guard(
+        () -> "a mixture of " + components + " for " + samples,
+        "use fewer components, or BayesRisk.inverse(samples, operator, noise)",
+        () -> cluster(samples, components, seed, progress));
+  }
+
+  private static MixturePrior cluster(
+      Samples samples, int components, long seed, Progress progress) {
     int size = samples.shape().size();
-    Memory.requireMatrix(size, size, 3.0 * components + 4, "use fewer components");
+    // One matrix for each component is the least that the result takes.
+    Memory.require(
+        (double) Double.BYTES * components * size * size,
+        () -> components + " dense " + size + "×" + size + " matrices",
+        "use fewer components");
     Samples all = samples.load();
     Moments whole = Moments.of(all);
     List<int[]> clusters = Clustering.of(all, whole, components, seed, progress);
@@ -78,7 +108,7 @@ public final class MixturePrior {
             CommonOps_DDRM.addEquals(
                 pooled, (double) moments.count() / all.count(), moments.covariance()));
     if (CommonOps_DDRM.trace(pooled) == 0) {
-      // Clusters of one sample each have no spread to pool.
+      // Clusters of identical samples have no covariance to pool.
       pooled.setTo(whole.covariance());
     }
     return new MixturePrior(
@@ -89,11 +119,9 @@ public final class MixturePrior {
   private static Moments shrink(Moments moments, DMatrixRMaj pooled) {
     double extra = PSEUDO_SAMPLES * pooled.numRows;
     double share = extra / (extra + (double) moments.count() - 1);
-    DMatrixRMaj covariance = moments.covariance();
-    CommonOps_DDRM.add(1 - share, covariance, share, pooled, covariance);
-    return Moments.of(moments.mean(), covariance)
-        .withShape(moments.shape())
-        .withCount(moments.count());
+    return Internals.wrap(
+        ShrunkMoments.toward(Internals.open(moments, SignalMoments.class), pooled, share, EXAMPLES),
+        Moments.class);
   }
 
   /** Each component's mean and covariance. */
@@ -120,38 +148,49 @@ public final class MixturePrior {
 
   private MixtureEstimator estimator(
       ForwardOperator operator, Noise noise, Function<BayesRisk, LowRankMap> solve) {
-    int outputs = operator.outputShape().size();
-    Memory.requireMatrix(
-        outputs,
-        Math.max(outputs, operator.inputShape().size()),
-        3.0 * weights.length + 10.0 * Parallel.WORKERS,
-        "use fewer components");
     List<MixtureEstimator.Component> parts =
-        Parallel.map(
-            weights.length,
-            k -> {
-              BayesRisk problem = BayesRisk.inverse(components.get(k), operator, noise).affine();
-              LowRankMap map = solve.apply(problem);
-              DMatrixRMaj half =
-                  operator
-                      .apply(Samples.wrap(components.get(k).covariance(), operator.inputShape()))
-                      .toMatrix();
-              DMatrixRMaj covariance =
-                  operator
-                      .apply(Samples.wrap(Matrices.transpose(half), operator.inputShape()))
-                      .toMatrix();
-              CommonOps_DDRM.addEquals(covariance, noise.covariance(outputs));
-              Gaussian seen = Gaussian.of(problem.inputCentre(), covariance);
-              return new MixtureEstimator.Component(
-                  map,
-                  Matrices.rowView(problem.expectedSquaredErrors(map)),
-                  seen.mean(),
-                  seen.whitening(),
-                  seen.normals(),
-                  Math.log(weights[k]) - seen.logScale());
-            });
+        Memory.guard(
+            () -> "the estimator of a " + this,
+            "use fewer components",
+            () ->
+                Parallel.map(
+                    weights.length,
+                    k -> component(problem(k, operator, noise), solve, weights[k])));
+    List<Lazy<DMatrixRMaj>> errorRoots =
+        IntStream.range(0, weights.length)
+            .mapToObj(
+                k ->
+                    new Lazy<>(
+                        () ->
+                            Internals.open(problem(k, operator, noise), Problem.class)
+                                .errorRoot(Internals.open(parts.get(k).map(), AffineMap.class))))
+            .toList();
     return new MixtureEstimator(
-        parts, "posterior mean of a " + this + " (" + operator + "; " + noise + ")");
+        parts, errorRoots, "posterior mean of a " + this + " (" + operator + "; " + noise + ")");
+  }
+
+  private BayesRisk problem(int component, ForwardOperator operator, Noise noise) {
+    return BayesRisk.inverse(components.get(component), operator, noise).affine();
+  }
+
+  /** The density of the observations comes from the factor Ly that gave the map. */
+  private static MixtureEstimator.Component component(
+      BayesRisk problem, Function<BayesRisk, LowRankMap> solve, double weight) {
+    Problem content = Internals.open(problem, Problem.class);
+    LowRankMap map = solve.apply(problem);
+    Gaussian seen = Gaussian.of(problem.inputCentre(), content.inputFactor());
+    double[] errors =
+        content.statement().moments().sampling().canValidate()
+            ? content.heldOut().errors(Internals.open(map, AffineMap.class))
+            : problem.expectedSquaredErrors(map);
+    return new MixtureEstimator.Component(
+        map,
+        Matrices.rowView(errors),
+        seen.mean(),
+        seen.whitening(),
+        seen.normals(),
+        new DMatrixRMaj(0, errors.length),
+        Math.log(weight) - seen.logScale());
   }
 
   @Override

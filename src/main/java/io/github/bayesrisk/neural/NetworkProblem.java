@@ -2,14 +2,11 @@ package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
-import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
@@ -72,7 +69,13 @@ public record NetworkProblem(
     Require.positive("the variance of the training samples", variance);
     double norm = operator.norm();
     int outputs = operator.outputShape().size();
-    double noiseToSignal = Vectors.sum(noise.variances(outputs)) / outputs / variance;
+    double noiseToSignal =
+        Vectors.sum(
+                noise
+                    .atMean(operator.apply(Samples.wrap(centre, operator.inputShape())).get(0))
+                    .variances(outputs))
+            / outputs
+            / variance;
     return new NetworkProblem(
         operator,
         norm,
@@ -86,21 +89,10 @@ public record NetworkProblem(
   }
 
   /**
-   * The affine optimum for shrunk moments. With the plain ones it would do better on the training
-   * samples than on any others, and the network would never see its real errors.
+   * The library's default fit, which unlike plain moments does little better on its own samples.
    */
   static LowRankMap optimum(ForwardOperator operator, Noise noise, Samples train) {
-    Shape shape = train.shape();
-    Memory.requireMatrix(
-        shape.size(), shape.size(), 8, "give a map to withStart, or use another architecture");
-    Moments moments =
-        !NetworkLayout.isImage(shape)
-            ? Moments.ledoitWolf(train)
-            : Moments.of(train)
-                .blend(
-                    Moments.stationary(train),
-                    shape.size() / ((double) shape.size() + train.count()));
-    return BayesRisk.inverse(moments, operator, noise).affine().optimalMap();
+    return BayesRisk.inverse(train, operator, noise).optimalMap();
   }
 
   NetworkProblem copy() {

@@ -2,14 +2,19 @@ package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Progress;
+import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -167,7 +172,18 @@ public final class NetworkTrainer {
             Math.min(
                 count / 10, Math.min(MAX_HELD_OUT, Network.CHUNK_VALUES / samples.shape().size())));
     Samples shuffled = samples.shuffle(seed);
-    return train(shuffled.slice(heldOut, count), shuffled.slice(0, heldOut), seed, started);
+    // Whole groups are held out, in the order that the shuffle meets them.
+    int[] groups = Folds.groupsOf(shuffled);
+    int lastGroup =
+        Math.min(
+            Arrays.stream(groups).sorted().skip(heldOut - 1L).findFirst().orElseThrow(),
+            Arrays.stream(groups).max().orElseThrow() - 1);
+    IntPredicate isHeldOut = i -> lastGroup < 0 ? i < heldOut : groups[i] <= lastGroup;
+    return train(
+        shuffled.select(IntStream.range(0, count).filter(isHeldOut.negate()).toArray()),
+        shuffled.select(IntStream.range(0, count).filter(isHeldOut).toArray()),
+        seed,
+        started);
   }
 
   /** As {@link #train(Samples, long)}, with validation samples of your own. */
@@ -179,6 +195,13 @@ public final class NetworkTrainer {
   }
 
   private TrainedNetwork train(Samples shuffled, Samples validation, long seed, long started) {
+    return Memory.guard(
+        () -> "training a " + settings.layout,
+        "use a narrower network, or one that does not start from the optimum",
+        () -> run(shuffled, validation, seed, started));
+  }
+
+  private TrainedNetwork run(Samples shuffled, Samples validation, long seed, long started) {
     ForwardOperator operator = settings.operator;
     Shape shape = operator.inputShape();
     shape.requireFits("the training samples", shuffled);

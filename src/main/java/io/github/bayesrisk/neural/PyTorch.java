@@ -1,6 +1,6 @@
 package io.github.bayesrisk.neural;
 
-import static org.bytedeco.openblas.presets.openblas_nolapack.blas_set_num_threads;
+import static org.bytedeco.openblas.global.openblas_full.openblas_set_num_threads;
 
 import io.github.bayesrisk.internal.support.Lazy;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class PyTorch {
     try {
       torch.get_num_threads();
       // PyTorch shares OpenBLAS, whose idle threads would spin against its own: six times slower.
-      blas_set_num_threads(1);
+      openblas_set_num_threads(1);
       return true;
     } catch (LinkageError e) {
       throw new IllegalStateException(

@@ -4,7 +4,6 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,10 +122,11 @@ public final class TrainedNetwork implements Estimator {
 
   private Samples byChunks(Samples samples, BiFunction<Weights, Samples, Samples> function) {
     Shape shape = parts.problem().operator().inputShape();
-    Memory.require(
-        (double) Double.BYTES * samples.count() * shape.size(),
-        () -> "the result",
-        "take a slice of the samples");
+    return samples.mapBatches(shape, (first, batch) -> inMemory(batch, shape, function));
+  }
+
+  private Samples inMemory(
+      Samples samples, Shape shape, BiFunction<Weights, Samples, Samples> function) {
     List<Samples> results =
         new ArrayList<>(List.of(Samples.wrap(new DMatrixRMaj(0, shape.size()), shape)));
     Tensors.run(

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.neural;
 
-import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ interface Weights {
             drawn.computeIfAbsent(
                 name,
                 unused -> {
-                  Memory.requireMatrix(rows, columns, 4, "use a narrower network");
+                  Matrices.requireRoom(rows, columns);
                   DMatrixRMaj matrix =
                       Seeds.WEIGHTS.gaussian(
                           rows, columns, Seeds.WEIGHTS.stream(seed, drawn.size()).nextLong());

@@ -4,6 +4,7 @@ import static io.github.bayesrisk.TestMatrices.assertClose;
 import static io.github.bayesrisk.TestMatrices.matrix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Estimator;
@@ -50,8 +51,10 @@ class ModelFilesTest {
         List.of(Moments.of(far.slice(0, count)), Moments.sketch(far.slice(0, count), 5, 1))) {
       ModelFiles.write(moments, folder.resolve("moments.npz"));
       Moments reloaded = ModelFiles.read(folder.resolve("moments.npz"), Moments.class);
-      assertThat(reloaded.secondMoment().data).isEqualTo(moments.secondMoment().data);
-      assertThat(reloaded.keptEnergy()).isEqualTo(moments.keptEnergy());
+      assertThat(reloaded.mean()).isEqualTo(moments.mean());
+      // A root is saved in another basis, which costs a few roundings.
+      assertClose(reloaded.covariance(), moments.covariance(), 1e-14);
+      assertThat(reloaded.keptEnergy()).isCloseTo(moments.keptEnergy(), within(1e-14));
       assertClose(reloaded.merge(rest).covariance(), moments.merge(rest).covariance(), 1e-14);
     }
   }
@@ -74,9 +77,9 @@ class ModelFilesTest {
   @Test
   void otherVersionsKindsAndFilesAreRefused() {
     Path path = folder.resolve("model.npz");
-    new ModelArchive.Builder("low_rank_map").integer("format_version", 2).write(path);
+    new ModelArchive.Builder("low_rank_map").integer("format_version", 3).write(path);
     assertThatThrownBy(() -> ModelFiles.read(path))
-        .hasMessageContainingAll("version is 2", "upgrade");
+        .hasMessageContainingAll("version is 3", "upgrade");
     new ModelArchive.Builder("forest").write(path);
     assertThatThrownBy(() -> ModelFiles.read(path)).hasMessageContaining("kind 'forest'");
     SampleFiles.write(images, path);

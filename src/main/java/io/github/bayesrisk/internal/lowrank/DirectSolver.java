@@ -1,64 +1,76 @@
 package io.github.bayesrisk.internal.lowrank;
 
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 
-/** Answers from the byGram solution where that is accurate, and from the bySvd one elsewhere. */
-public final class DirectSolver {
+/**
+ * Solves a problem whose covariance is explicit, by factorisations. It answers from the Gram
+ * solution where that is accurate, and from the SVD elsewhere.
+ */
+final class DirectSolver implements Solver {
   private final Joint joint;
+  private final GeneralRoute general;
   private final Route route;
   private final Lazy<Optional<GramSolution>> byGram;
   private final Lazy<SvdSolution> bySvd;
+  private final Lazy<Factors> unconstrained = new Lazy<>(this::computeUnconstrained);
+  private final Lazy<Influence> influence = new Lazy<>(this::chooseInfluence);
 
-  public DirectSolver(Joint joint) {
+  DirectSolver(Joint joint) {
     this.joint = joint;
-    route = Route.of(joint);
-    route.requireRoom();
+    general = new GeneralRoute(joint);
+    route = Route.fasterThanGeneral(joint).orElse(general);
     byGram = new Lazy<>(() -> joint.rankBound() == 0 ? Optional.empty() : route.byGram());
     bySvd = new Lazy<>(route::bySvd);
   }
 
+  @Override
   public Factors factors(int wanted) {
     int rank = Math.min(wanted, joint.rankBound());
     if (rank == 0) {
-      return new Factors(
-          new DMatrixRMaj(0, joint.input().size()), new DMatrixRMaj(0, joint.target().size()));
+      return Factors.none(joint.input().size(), joint.target().size());
     }
-    requireRoomForMap(rank);
     return byGram
         .get()
         .flatMap(solution -> solution.factors(rank))
-        .orElseGet(() -> bySvd.get().factors(rank));
+        .orElseGet(() -> bySvd.get().factors(rank))
+        .normaliseSigns();
   }
 
-  public Factors unconstrained() {
-    requireRoomForMap(joint.rankBound());
+  /** The optimum with no limit on the rank, shared with this object. */
+  Factors unconstrained() {
+    return unconstrained.get();
+  }
+
+  private Factors computeUnconstrained() {
+    // A matrix is factored for estimates anyway, and that is quicker than all its eigenvectors.
     return joint.rankBound() == 0
         ? factors(0)
-        : route.unconstrained().orElseGet(() -> factors(joint.rankBound()));
+        : (joint.signal().isDense() && !joint.isDetermined() ? general : route)
+            .unconstrained()
+            .map(Factors::normaliseSigns)
+            .orElseGet(() -> factors(joint.rankBound()));
   }
 
-  /** The unconstrained optimum applied to rows, where that is quicker than forming it. */
-  public Optional<DMatrixRMaj> estimate(Supplier<DMatrixRMaj> rows, int count) {
-    double inputs = joint.input().size();
-    boolean quicker =
-        count <= 2 * inputs
-            && joint.rankBound() > 0
-            && !SampleSpaceRoute.suits(joint)
-            && Memory.hasRoomFor(6.0 * Double.BYTES * inputs * (inputs + joint.target().size()));
-    return quicker ? new GeneralRoute(joint).estimate(rows.get()) : Optional.empty();
+  /** Whether two solves with Ly are quicker than forming the map, for this many inputs in all. */
+  boolean solvesQuicker(int count) {
+    return count <= 2L * joint.input().size()
+        && joint.rankBound() > 0
+        && (joint.signal().isDense() || route == general);
   }
 
-  private void requireRoomForMap(int rank) {
-    Memory.require(
-        2.0 * Double.BYTES * rank * ((double) joint.input().size() + joint.target().size()),
-        () -> "a map of rank " + rank,
-        "ask for a lower rank");
+  @Override
+  public DMatrixRMaj estimate(DMatrixRMaj inputs) {
+    return (solvesQuicker(inputs.numRows)
+            ? general.estimate(inputs)
+            : Optional.<DMatrixRMaj>empty())
+        .orElseGet(() -> unconstrained().apply(inputs));
   }
 
+  @Override
   public double risk(int rank) {
     GramSolution solution = byGram.get().orElse(null);
     if (solution == null) {
@@ -69,5 +81,32 @@ public final class DirectSolver {
     return risk > solution.smallestTrusted()
         ? risk
         : Math.min(solution.smallestTrusted(), bySvd.get().risks().at(rank));
+  }
+
+  @Override
+  public double[] gains(int rank) {
+    return Vectors.of(rank, i -> risk(i) - risk(i + 1));
+  }
+
+  /** Ly. */
+  PivotedFactor inputFactor() {
+    return general.inputFactor();
+  }
+
+  @Override
+  public Influence influence() {
+    return influence.get();
+  }
+
+  /**
+   * With so few samples that the map may interpolate them, only the sample space has the answer.
+   */
+  private Influence chooseInfluence() {
+    boolean few =
+        !joint.signal().isDense()
+            && (joint.signal().rankBound(true) <= joint.input().size() || joint.mayInterpolate())
+            && joint.noise().isIndependent()
+            && joint.hasCoefficients();
+    return few ? RootUpdate.ofRootAlone(joint) : general;
   }
 }

@@ -1,124 +1,151 @@
 package io.github.bayesrisk.internal.lowrank;
 
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
- * The route for any problem: whiten the input, by Cholesky if that is accurate and by QR if not.
+ * Reaches the {@link GeneralSolution} for any problem. Γy is factored once: by Cholesky if that is
+ * accurate, and by QR of its roots if not.
  */
-final class GeneralRoute implements Route {
-  /** A factor of the input's moment, and the input's moment with the target. */
-  private record NormalEquations(PivotedFactor factor, DMatrixRMaj crossMoment) {}
+final class GeneralRoute implements Route, Influence {
+  /** Ly, and F·Γx. */
+  private record NormalEquations(PivotedFactor ly, DMatrixRMaj crossMoment) {}
 
   private final Joint joint;
-  private final Lazy<GeneralSolution> whitened =
-      new Lazy<>(() -> normalEquations().flatMap(this::byCholesky).orElseGet(this::byReflections));
+  private final Lazy<Optional<NormalEquations>> equations = new Lazy<>(this::normalEquations);
+  private final Lazy<GeneralSolution> solution =
+      new Lazy<>(() -> equations.get().flatMap(this::byCholesky).orElseGet(this::byQr));
 
   GeneralRoute(Joint joint) {
     this.joint = joint;
   }
 
-  @Override
-  public void requireRoom() {
-    long inputs = joint.input().size();
-    long signal = joint.signal().rankBound(joint.centred());
-    String wayOut = "use Moments.sketch, with noise that is white or has no sigma of 0";
-    Memory.requireMatrix(inputs, inputs, 1, wayOut);
-    Memory.require(
-        Double.BYTES
-            * (3.0 * inputs * (inputs + joint.target().size())
-                + (double) signal * (inputs + joint.signal().size())),
-        () -> "a problem with " + inputs + " inputs and " + joint.target().size() + " targets",
-        wayOut);
+  /**
+   * Whitens by a QR factorisation of the input's root, without squaring it. The target's root,
+   * rotated alike, splits into the part that the input explains and the part that it does not.
+   */
+  static GeneralSolution byQr(
+      DMatrixRMaj inputRoot, double[] inputScale, DMatrixRMaj noiseFactor, DMatrixRMaj targetRoot) {
+    DMatrixRMaj noiseRoot = Matrices.transpose(noiseFactor);
+    double[] noiseVariances = Matrices.columnSquaredNorms(noiseRoot);
+    Householder qr =
+        Householder.revealingRank(
+            Matrices.transpose(Matrices.stack(inputRoot, noiseRoot)),
+            Vectors.of(
+                inputScale.length, j -> Math.hypot(inputScale[j], Math.sqrt(noiseVariances[j]))));
+    DMatrixRMaj padded =
+        Matrices.stack(targetRoot, Matrices.allocate(noiseRoot.numRows, targetRoot.numCols));
+    DMatrixRMaj rotated = Matrices.transpose(qr.coordinates(Matrices.transpose(padded)));
+    PivotedFactor ly = qr.factor();
+    return new GeneralSolution(
+        ly,
+        Matrices.rows(rotated, 0, ly.rank()),
+        Matrices.squaredNorm(Matrices.rows(rotated, ly.rank(), rotated.numRows)));
+  }
+
+  private GeneralSolution byQr() {
+    return byQr(
+        joint.inputRoot(),
+        joint.inputRootScale(),
+        joint.noise().factor(joint.input().size()),
+        joint.targetRoot());
   }
 
   @Override
   public Optional<GramSolution> byGram() {
-    return whitened.get().byGram();
+    return GramSolution.of(solution.get());
   }
 
   @Override
   public SvdSolution bySvd() {
-    SvdSolution.requireRoom(joint.input().size(), joint.target().size(), 6);
-    return whitened.get().bySvd(joint.rootScale(joint.target()));
+    return solution.get().bySvd(joint.targetRootScale());
   }
 
   @Override
   public Optional<Factors> unconstrained() {
-    return Optional.of(whitened.get().unconstrained(joint.rootScale(joint.target())));
+    return Optional.of(Untruncated.of(solution.get(), joint.targetRootScale()));
+  }
+
+  /** Ly. */
+  PivotedFactor inputFactor() {
+    return equations.get().map(NormalEquations::ly).orElseGet(() -> solution.get().ly());
   }
 
   /**
    * The unconstrained optimum applied to rows, by two solves and with no map. Empty if inaccurate.
    */
   Optional<DMatrixRMaj> estimate(DMatrixRMaj inputs) {
-    return normalEquations()
-        .map(
-            equations ->
-                Dense.multiply(equations.factor().timesInverse(inputs), equations.crossMoment()));
+    return equations
+        .get()
+        .map(each -> Dense.multiply(each.ly().timesInverse(inputs), each.crossMoment()));
+  }
+
+  @Override
+  public Fit of(Validation.Batch batch) {
+    DMatrixRMaj signals = batch.signals().get();
+    DMatrixRMaj white =
+        Matrices.transpose(inputFactor().solve(Matrices.transpose(joint.input().apply(signals))));
+    DMatrixRMaj estimates =
+        equations
+            .get()
+            .map(each -> Dense.multiply(each.ly().timesPseudoinverse(white), each.crossMoment()))
+            .orElseGet(() -> Dense.multiply(white, solution.get().ct()));
+    return new Fit(
+        CommonOps_DDRM.subtract(joint.target().apply(signals), estimates, null),
+        Dense.rowGram(white),
+        GramSolution.RESOLUTION);
   }
 
   private Optional<NormalEquations> normalEquations() {
-    DMatrixRMaj inputMoment;
+    Matrices.requireRoom(joint.input().size(), joint.input().size());
+    DMatrixRMaj gammaY;
     DMatrixRMaj crossMoment;
     if (joint.signal().isDense()) {
-      DMatrixRMaj withSignal =
-          Matrices.transpose(joint.input().apply(joint.signal().matrix(joint.centred())));
-      inputMoment = joint.input().isWhole() ? withSignal.copy() : joint.input().apply(withSignal);
-      crossMoment = joint.target().apply(withSignal);
+      DMatrixRMaj gammaX = joint.signal().matrix(joint.centred());
+      DMatrixRMaj fGammaX =
+          joint.input().isWhole() ? gammaX : Matrices.transpose(joint.input().apply(gammaX));
+      gammaY = joint.input().isWhole() ? gammaX.copy() : joint.input().apply(fGammaX);
+      crossMoment = joint.target().apply(fGammaX);
     } else {
-      inputMoment = Dense.columnGram(joint.inputRoot());
+      gammaY = Dense.columnGram(joint.inputRoot());
       crossMoment = Dense.multiplyTransA(joint.inputRoot(), joint.targetRoot());
     }
-    addNoise(inputMoment);
-    Cholesky cholesky = Cholesky.of(inputMoment, joint.inputMatrixScale());
+    addNoise(gammaY, joint.noise());
+    Cholesky cholesky = Cholesky.of(gammaY, joint.inputMatrixScale());
     return cholesky.isWellConditioned()
         ? Optional.of(new NormalEquations(cholesky.factor(), crossMoment))
         : Optional.empty();
   }
 
-  private Optional<GeneralSolution> byCholesky(NormalEquations equations) {
-    DMatrixRMaj explained = equations.factor().solve(equations.crossMoment());
-    double floor = 0;
-    if (!joint.isDetermined()) {
-      double trace =
-          joint.target().isWhole()
-              ? joint.signal().trace(joint.centred())
-              : Matrices.squaredNorm(joint.targetRoot());
-      floor = trace - Matrices.squaredNorm(explained);
-      if (floor < GramSolution.RESOLUTION * trace) {
-        return Optional.empty();
-      }
-    }
-    return Optional.of(
-        new GeneralSolution(explained, equations.factor()::timesPseudoinverse, floor));
+  /**
+   * Empty where the least risk is so small that the subtraction which gives it loses its digits.
+   */
+  private Optional<GeneralSolution> byCholesky(NormalEquations normal) {
+    double trace =
+        joint.target().isWhole()
+            ? joint.signal().trace(joint.centred())
+            : Matrices.squaredNorm(joint.targetRoot());
+    GeneralSolution general = GeneralSolution.of(normal.ly(), normal.crossMoment(), trace);
+    return joint.isDetermined()
+        ? Optional.of(new GeneralSolution(general.ly(), general.ct(), 0))
+        : Optional.of(general).filter(each -> each.leastRisk() >= GramSolution.RESOLUTION * trace);
   }
 
-  private void addNoise(DMatrixRMaj moment) {
-    if (joint.noise().isIndependent()) {
-      Matrices.addToDiagonal(moment, joint.noiseVariances());
+  /** Adds Γε to a matrix. */
+  static void addNoise(DMatrixRMaj moment, Noise noise) {
+    if (noise.isIndependent()) {
+      Matrices.addToDiagonal(moment, noise.variances(moment.numRows));
     } else {
-      CommonOps_DDRM.addEquals(moment, joint.noise().covariance(moment.numRows));
+      CommonOps_DDRM.addEquals(moment, noise.covariance(moment.numRows));
     }
-  }
-
-  private GeneralSolution byReflections() {
-    int inputs = joint.input().size();
-    SvdSolution.requireRoom(
-        (long) joint.signal().rankBound(joint.centred()) + inputs,
-        Math.max(inputs, joint.target().size()),
-        6);
-    return GeneralSolution.byReflections(
-        joint.inputRoot(),
-        joint.rootScale(joint.input()),
-        joint.noise().factor(inputs),
-        joint.targetRoot());
   }
 }

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.internal.lowrank;
 
+import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
@@ -7,6 +8,7 @@ import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Optional;
 import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The solution from the eigenpairs of a Gram matrix. Forming that matrix squares the singular
@@ -24,7 +26,9 @@ final class GramSolution {
   private final Function<Eigenpairs, Factors> lift;
   private final Lazy<RiskCurve> risks;
 
-  /** Takes the target's total trace, and what turns eigenpairs into a map and into risks. */
+  /**
+   * Takes the trace of the target's moment, and what turns eigenpairs into a map and into risks.
+   */
   GramSolution(
       DMatrixRMaj gram,
       double trace,
@@ -40,6 +44,22 @@ final class GramSolution {
               double[] values = eigen.values();
               return curve.apply(Vectors.of(values.length, i -> Math.max(0, values[i])));
             });
+  }
+
+  /** From the smaller of C·Cᵀ and Cᵀ·C. Empty if there is nothing to explain. */
+  static Optional<GramSolution> of(GeneralSolution general) {
+    DMatrixRMaj ct = general.ct();
+    if (ct.numRows == 0) {
+      return Optional.empty();
+    }
+    boolean wide = ct.numRows <= ct.numCols;
+    DMatrixRMaj gram = wide ? Dense.rowGram(ct) : Dense.columnGram(ct);
+    return Optional.of(
+        new GramSolution(
+            gram,
+            CommonOps_DDRM.trace(gram),
+            wide ? general::mapFromV : general::mapFromU,
+            general::risks));
   }
 
   Optional<Factors> factors(int rank) {

@@ -3,63 +3,112 @@ package io.github.bayesrisk.internal.lowrank;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.ExplicitMoments;
+import io.github.bayesrisk.internal.support.Lazy;
 import java.util.OptionalDouble;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * What every problem comes to: estimate one view of a signal from another view plus noise.
- *
- * @param centred whether the map has a bias, so that covariances replace second moments
+ * The joint second moments of a problem's input and target, for a signal whose covariance is
+ * explicit. Both are projections of that signal, and the input has noise added.
  */
-public record Joint(
-    ExplicitMoments signal, Projection input, Noise noise, Projection target, boolean centred) {
-  public Joint withCentring() {
-    return new Joint(signal, input, noise, target, true);
+final class Joint {
+  private final ExplicitMoments signal;
+  private final Statement statement;
+  private final Lazy<DMatrixRMaj> inputRoot;
+  private final Lazy<DMatrixRMaj> targetRoot;
+
+  Joint(ExplicitMoments signal, Statement statement) {
+    this.signal = signal;
+    this.statement = statement;
+    inputRoot = new Lazy<>(() -> statement.input().apply(signal.root(statement.centred())));
+    targetRoot = new Lazy<>(() -> statement.target().apply(signal.root(statement.centred())));
   }
 
-  public DMatrixRMaj inputRoot() {
-    return input.root(centred);
+  ExplicitMoments signal() {
+    return signal;
   }
 
-  public DMatrixRMaj targetRoot() {
-    return target.root(centred);
+  Projection input() {
+    return statement.input();
   }
 
-  public double[] noiseVariances() {
-    return noise.variances(input.size());
+  Projection target() {
+    return statement.target();
+  }
+
+  Noise noise() {
+    return statement.noiseAndRidge();
+  }
+
+  boolean centred() {
+    return statement.centred();
+  }
+
+  /** Shared. Row k of both roots goes with the same hidden variable of unit variance. */
+  DMatrixRMaj inputRoot() {
+    return inputRoot.get();
+  }
+
+  DMatrixRMaj targetRoot() {
+    return targetRoot.get();
+  }
+
+  double[] noiseVariances() {
+    return noise().variances(input().size());
   }
 
   /** The noise's variance if it is white or absent. */
-  public OptionalDouble whiteVariance() {
+  OptionalDouble whiteVariance() {
     double[] variances = noiseVariances();
     for (double variance : variances) {
       if (variance != variances[0]) {
         return OptionalDouble.empty();
       }
     }
-    return noise.isIndependent() ? OptionalDouble.of(variances[0]) : OptionalDouble.empty();
+    return noise().isIndependent() ? OptionalDouble.of(variances[0]) : OptionalDouble.empty();
   }
 
   /** Whether the input is the signal itself, so that an unconstrained map makes no error. */
-  public boolean isDetermined() {
-    return input.isWhole() && Vectors.max(noiseVariances()) == 0;
+  boolean isDetermined() {
+    return input().isWhole() && Vectors.max(noiseVariances()) == 0;
+  }
+
+  /** Whether the samples that can be left out are known in terms of the root. */
+  boolean hasCoefficients() {
+    Examples examples = statement.moments().sampling().examples();
+    return examples == null || examples.coefficients() != null;
+  }
+
+  /** Whether there are so few distinct samples that a map can fit them all. */
+  boolean mayInterpolate() {
+    Examples examples = statement.moments().sampling().examples();
+    return examples != null && examples.groupCount() <= input().size() + 1;
   }
 
   /** No optimal map has a higher rank. */
-  public int rankBound() {
-    return Math.min(signal.rankBound(centred), Math.min(input.size(), target.size()));
+  int rankBound() {
+    return Math.min(signal.rankBound(centred()), statement.maximumRank());
   }
 
   /** The size of each input value for a factorisation of its second moment. */
-  public double[] inputMatrixScale() {
-    return input.scale(signal.matrixScale(centred));
+  double[] inputMatrixScale() {
+    return input().scale(signal.matrixScale(centred()));
   }
 
-  /** The size of each value of a view for a factorisation of its root. */
-  public double[] rootScale(Projection view) {
-    double[] uncancelled = view.scale(signal.rootScale(centred));
-    double[] energies = Matrices.columnSquaredNorms(view.root(centred));
-    return Vectors.of(energies.length, j -> Math.max(uncancelled[j], Math.sqrt(energies[j])));
+  /** The size of each input value for a factorisation of its root. */
+  double[] inputRootScale() {
+    return rootScale(input(), inputRoot());
+  }
+
+  double[] targetRootScale() {
+    return rootScale(target(), targetRoot());
+  }
+
+  private double[] rootScale(Projection side, DMatrixRMaj root) {
+    double[] uncancelled = side.scale(signal.rootScale(centred()));
+    double[] squares = Matrices.columnSquaredNorms(root);
+    return Vectors.of(squares.length, j -> Math.max(uncancelled[j], Math.sqrt(squares[j])));
   }
 }

@@ -1,52 +1,104 @@
 package io.github.bayesrisk.internal.lowrank;
 
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.support.Lazy;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
-/** The expected squared error of any map, from the roots, as sums of squares that cannot cancel. */
-public final class MapErrors {
+/** The exact expected squared errors of a map that is given by its factors and bias. */
+final class MapErrors {
   private static final int BLOCK_VALUES = 1 << 22;
 
-  private MapErrors() {}
+  private final Statement statement;
+  private final Factors factors;
 
-  /** For each target value. */
-  public static double[] of(Joint joint, Factors factors, double[] bias) {
-    double[] errors = fromNoise(joint, factors);
-    DMatrixRMaj codes = Dense.multiplyTransB(joint.input().root(false), factors.encoder());
-    DMatrixRMaj target = joint.target().root(false);
-    int step = Math.max(1, BLOCK_VALUES / target.numCols);
-    for (int from = 0; from < target.numRows; from += step) {
-      int to = Math.min(target.numRows, from + step);
+  private MapErrors(Statement statement, Factors factors) {
+    this.statement = statement;
+    this.factors = factors;
+  }
+
+  /** Takes the joint moments of the explicit covariance alone. */
+  static ErrorParts of(Statement statement, Lazy<Joint> explicit, Factors factors, double[] bias) {
+    var errors = new MapErrors(statement, factors);
+    return new ErrorParts(
+        new Lazy<>(() -> errors.fromRoot(explicit.get())),
+        new Lazy<>(() -> errors.fromMean(bias)),
+        new Lazy<>(errors::fromImplicit),
+        new Lazy<>(errors::fromNoise));
+  }
+
+  /** The variance that the implicit covariance gives each target. */
+  static double[] implicitVariances(Statement statement) {
+    return statement.target().isWhole()
+        ? statement.implicit().variances(statement.target().size())
+        : Probes.ofImplicit(statement, Probes.forRisk(statement), statement.target()::apply);
+  }
+
+  /** As sums of squares, which cannot cancel. */
+  private double[] fromRoot(Joint joint) {
+    double[] errors = statement.unexplained();
+    int rows = joint.inputRoot().numRows - (joint.centred() ? 0 : 1);
+    DMatrixRMaj codes =
+        Dense.multiplyTransB(Matrices.topView(joint.inputRoot(), rows), factors.encoder());
+    int step = Math.max(1, BLOCK_VALUES / errors.length);
+    for (int from = 0; from < rows; from += step) {
+      int to = Math.min(rows, from + step);
       DMatrixRMaj residuals = Dense.multiply(Matrices.rows(codes, from, to), factors.decoderRows());
-      CommonOps_DDRM.subtractEquals(residuals, Matrices.rows(target, from, to));
-      if (to == target.numRows) {
-        // The last row is the mean, the only one that the bias moves.
-        for (int j = 0; j < bias.length; j++) {
-          residuals.add(residuals.numRows - 1, j, bias[j]);
-        }
-      }
+      CommonOps_DDRM.subtractEquals(residuals, Matrices.rows(joint.targetRoot(), from, to));
       Vectors.addScaled(errors, 1, Matrices.columnSquaredNorms(residuals));
     }
     return errors;
   }
 
-  private static double[] fromNoise(Joint joint, Factors factors) {
-    double[] variances = joint.noiseVariances();
-    if (Vectors.max(variances) == 0 || factors.encoder().numRows == 0) {
-      return new double[joint.target().size()];
+  private double[] fromMean(double[] bias) {
+    DMatrixRMaj mean = Matrices.rowView(statement.moments().mean().value());
+    double[] estimate = factors.apply(statement.input().apply(mean)).data;
+    double[] target = statement.target().apply(mean).data;
+    return Vectors.of(bias.length, j -> Math.pow(estimate[j] - target[j] + bias[j], 2));
+  }
+
+  /** Each target's variance, less twice its covariance with the estimate, plus the estimate's. */
+  private double[] fromImplicit() {
+    StructuredCovariance covariance = statement.implicit();
+    if (covariance.isZero()) {
+      return new double[statement.target().size()];
+    }
+    DMatrixRMaj decoder = factors.decoderRows();
+    DMatrixRMaj fromSignal = statement.input().adjoint(factors.encoder());
+    DMatrixRMaj withSignal = covariance.multiplication().apply(fromSignal.copy());
+    DMatrixRMaj terms = Dense.multiply(Dense.multiplyTransB(withSignal, fromSignal), decoder);
+    CommonOps_DDRM.addEquals(terms, -2, statement.target().apply(withSignal));
+    double[] errors = implicitVariances(statement);
+    for (int k = 0; k < decoder.numRows; k++) {
+      for (int j = 0; j < errors.length; j++) {
+        errors[j] += decoder.unsafe_get(k, j) * terms.unsafe_get(k, j);
+      }
+    }
+    return Vectors.of(errors.length, j -> Math.max(0, errors[j]));
+  }
+
+  private double[] fromNoise() {
+    Noise noise = statement.noiseAndRidge();
+    double[] variances = noise.variances(statement.input().size());
+    if (Vectors.max(variances) == 0 || factors.rank() == 0) {
+      return new double[statement.target().size()];
     }
     DMatrixRMaj codeNoise =
-        joint.noise().isIndependent()
+        noise.isIndependent()
             ? Matrices.scaleColumns(
                 factors.encoder().copy(),
                 Vectors.of(variances.length, j -> Math.sqrt(variances[j])))
-            : Dense.multiply(factors.encoder(), joint.noise().factor(variances.length));
-    // Only the codes' covariance matters, and a square factor of it is far narrower than the input.
-    return Matrices.columnSquaredNorms(
-        Dense.multiplyTransA(Householder.of(codeNoise).factor().toMatrix(), factors.decoderRows()));
+            : Dense.multiply(factors.encoder(), noise.factor(variances.length));
+    // Only the codes' covariance matters, and a square factor of it may be far narrower.
+    DMatrixRMaj root =
+        codeNoise.numCols > 2 * codeNoise.numRows
+            ? Householder.of(codeNoise).factor().toMatrix()
+            : codeNoise;
+    return Matrices.columnSquaredNorms(Dense.multiplyTransA(root, factors.decoderRows()));
   }
 }

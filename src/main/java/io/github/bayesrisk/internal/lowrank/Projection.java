@@ -1,111 +1,103 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.moments.ExplicitMoments;
-import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
-/** One side of a problem: what a linear map makes of the signal, before any noise. */
-public final class Projection {
+/**
+ * One side of a problem: what a linear map makes of the signal, before any noise. It is the signal
+ * itself, a run of its values, or its image under an operator.
+ *
+ * @param firstValue where the run starts, or −1 if this is no run
+ */
+public record Projection(
+    Shape shape, Scale.Unit unit, @Nullable ForwardOperator operator, int firstValue) {
+  /** Enough random signals to find a value's typical size to within a factor of two. */
   private static final int PROBES = 8;
+
   private static final int VALUES_PER_SLICE = 1 << 22;
 
-  private final ExplicitMoments signal;
-  private final Shape shape;
-  private final @Nullable UnaryOperator<DMatrixRMaj> map;
-  private final Lazy<DMatrixRMaj> root;
-
-  private Projection(
-      ExplicitMoments signal, Shape shape, @Nullable UnaryOperator<DMatrixRMaj> map) {
-    this.signal = signal;
-    this.shape = shape;
-    this.map = map;
-    root = new Lazy<>(() -> apply(signal.root(false)));
-  }
-
   /** The signal itself. */
-  public static Projection whole(ExplicitMoments signal, Shape shape) {
-    return new Projection(signal, shape, null);
+  public static Projection whole(Shape shape, Scale.Unit unit) {
+    return new Projection(shape, unit, null, -1);
   }
 
   /** The values of the signal from position {@code from} on. */
-  public static Projection part(ExplicitMoments signal, int from, Shape shape) {
-    return new Projection(signal, shape, rows -> Matrices.columns(rows, from, from + shape.size()));
+  public static Projection part(int from, Shape shape, Scale.Unit unit) {
+    return new Projection(shape, unit, null, from);
   }
 
-  /**
-   * F·x. The operator is applied to rows, so its structure is used and its matrix is never formed.
-   */
-  public static Projection through(ExplicitMoments signal, ForwardOperator operator) {
-    Shape shape = operator.outputShape();
+  /** F·x. The operator is applied to rows, so its matrix is never formed. */
+  public static Projection through(ForwardOperator operator, Scale.Unit unit) {
     return operator instanceof Identity
-        ? whole(signal, shape)
-        : new Projection(
-            signal,
-            shape,
-            rows -> {
-              var result = new DMatrixRMaj(rows.numRows, shape.size());
-              Samples all = Samples.wrap(rows, operator.inputShape());
-              int step = Math.max(1, VALUES_PER_SLICE / Math.max(rows.numCols, shape.size()));
-              for (int from = 0; from < rows.numRows; from += step) {
-                Samples slice = all.slice(from, Math.min(rows.numRows, from + step));
-                Samples image = operator.apply(slice);
-                shape.requireFits("the operator's result", image.shape());
-                image.copyTo(0, slice.count(), result.data, from * shape.size());
-              }
-              return result;
-            });
+        ? whole(operator.outputShape(), unit)
+        : new Projection(operator.outputShape(), unit, operator, -1);
   }
 
-  public Shape shape() {
-    return shape;
-  }
-
+  /** The number of values. */
   public int size() {
     return shape.size();
   }
 
-  public boolean isWhole() {
-    return map == null;
+  /** Whether this is a run of the signal's values. */
+  public boolean isPart() {
+    return firstValue >= 0;
+  }
+
+  boolean isWhole() {
+    return operator == null && !isPart();
   }
 
   /** The map applied to each row; the result may be the argument. */
   public DMatrixRMaj apply(DMatrixRMaj rows) {
-    return map == null ? rows : map.apply(rows);
+    if (operator == null) {
+      return isPart() ? Matrices.columns(rows, firstValue, firstValue + size()) : rows;
+    }
+    return rows.numRows == 1
+        ? new RowWorker(operator).apply(rows)
+        : bySlices(rows, operator.inputShape(), shape, operator::apply);
   }
 
-  public double[] mean() {
-    return apply(Matrices.rowView(signal.mean())).data;
+  /** The transpose of {@link #apply}, for a projection that is no run. */
+  DMatrixRMaj adjoint(DMatrixRMaj rows) {
+    return operator == null
+        ? rows
+        : bySlices(rows, shape, operator.inputShape(), operator::adjoint);
   }
 
-  /**
-   * Shared. Row k of every view of a signal goes with the same hidden variable of unit variance.
-   */
-  public DMatrixRMaj root(boolean centred) {
-    return ExplicitMoments.view(root.get(), centred);
+  private static DMatrixRMaj bySlices(
+      DMatrixRMaj rows, Shape from, Shape to, UnaryOperator<Samples> function) {
+    DMatrixRMaj result = Matrices.allocate(rows.numRows, to.size());
+    Samples.wrap(rows, from)
+        .forEachBatch(
+            Math.max(1, VALUES_PER_SLICE / Math.max(from.size(), to.size())),
+            (first, slice) -> {
+              Samples image = function.apply(slice);
+              to.requireFits("the operator's result", image.shape());
+              image.copyTo(0, slice.count(), result.data, first * to.size());
+            });
+    return result;
   }
 
   /**
    * The size that each value would have if nothing cancelled in the map. Its actual size will not
    * do: a value that the map cancels to rounding error would pass for a small but informative one.
    */
-  public double[] scale(double[] signalScale) {
-    if (map == null) {
+  double[] scale(double[] signalScale) {
+    if (isWhole()) {
       return signalScale;
     }
-    double[] energies =
-        Matrices.columnSquaredNorms(
-            apply(
-                Matrices.scaleColumns(
-                    Seeds.PROBES.gaussian(PROBES, signalScale.length, 0), signalScale)));
-    return Vectors.of(energies.length, j -> Math.sqrt(energies[j] / PROBES));
+    DMatrixRMaj probes = Seeds.PROBES.gaussian(PROBES, signalScale.length, 0);
+    double[] squares =
+        Matrices.columnSquaredNorms(apply(Matrices.scaleColumns(probes, signalScale)));
+    return Vectors.of(squares.length, j -> Math.sqrt(squares[j] / PROBES));
   }
 }

@@ -16,14 +16,14 @@ interface Route {
     return Optional.empty();
   }
 
-  /** Refuses the problem if the byGram solution would not fit in memory. */
-  void requireRoom();
-
-  static Route of(Joint joint) {
+  /** A route that uses the problem's structure, if it has any. */
+  static Optional<Route> fasterThanGeneral(Joint joint) {
     OptionalDouble white = joint.whiteVariance();
     if (joint.input().isWhole() && joint.target().isWhole() && white.isPresent()) {
-      return new ShrinkageRoute(joint, white.getAsDouble());
+      return Optional.of(new ShrinkageRoute(joint, white.getAsDouble()));
     }
-    return SampleSpaceRoute.suits(joint) ? new SampleSpaceRoute(joint) : new GeneralRoute(joint);
+    return SampleSpaceRoute.suits(joint)
+        ? Optional.of(new SampleSpaceRoute(joint))
+        : Optional.empty();
   }
 }

@@ -6,7 +6,6 @@ import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -20,7 +19,12 @@ import org.jspecify.annotations.Nullable;
  * K × K.
  */
 final class SampleSpaceRoute implements Route {
-  private record Reduced(RowSpace input, RowSpace target, GeneralSolution whitened) {}
+  private record Reduced(RowSpace input, RowSpace target, GeneralSolution general) {}
+
+  /**
+   * With rows measured against at least this share of their uncancelled size, rounding is no pivot.
+   */
+  private static final double LEAST_ROW = 1e-4;
 
   private final Joint joint;
   private final double noiseVariance;
@@ -48,21 +52,6 @@ final class SampleSpaceRoute implements Route {
   }
 
   @Override
-  public void requireRoom() {
-    double rows = joint.signal().rankBound(joint.centred());
-    double copies = (joint.input().isWhole() ? 0 : 1) + (weights == null ? 0 : 1);
-    double columns =
-        copies * joint.input().size()
-            + (joint.target().isWhole() ? 0 : joint.target().size())
-            + 8 * rows;
-    Memory.require(
-        Double.BYTES * rows * columns,
-        () ->
-            "a problem with " + joint.input().size() + " inputs and moments of rank " + (long) rows,
-        "use Moments.sketch");
-  }
-
-  @Override
   public Optional<GramSolution> byGram() {
     DMatrixRMaj input = weighted(joint.inputRoot());
     int rows = input.numRows;
@@ -70,7 +59,7 @@ final class SampleSpaceRoute implements Route {
     Matrices.addToDiagonal(inputGram, Vectors.of(rows, i -> noiseVariance));
     // A row that the operator has cancelled to rounding error must not pass for information.
     double least =
-        1e-4
+        LEAST_ROW
             * Vectors.norm(weighted(Matrices.rowView(joint.inputMatrixScale())).data)
             / Math.sqrt(rows);
     Cholesky cholesky = Cholesky.of(inputGram, Vectors.of(rows, i -> least));
@@ -109,7 +98,7 @@ final class SampleSpaceRoute implements Route {
   @Override
   public SvdSolution bySvd() {
     Reduced small = reduced.get();
-    SvdSolution solution = small.whitened().bySvd(small.target().scale());
+    SvdSolution solution = small.general().bySvd(small.target().scale());
     return new SvdSolution(
         solution.components(),
         solution.lift().andThen(factors -> widen(small, factors)),
@@ -119,7 +108,11 @@ final class SampleSpaceRoute implements Route {
   @Override
   public Optional<Factors> unconstrained() {
     Reduced small = reduced.get();
-    return Optional.of(widen(small, small.whitened().unconstrained(small.target().scale())));
+    // The components follow the root's rows, which may be the samples. Rotating them hides those.
+    return Optional.of(
+        widen(
+            small,
+            Untruncated.of(small.general(), small.target().scale()).withOrthogonalDecoder()));
   }
 
   /**
@@ -129,14 +122,11 @@ final class SampleSpaceRoute implements Route {
   private Reduced reduce() {
     RowSpace input =
         RowSpace.of(
-            weighted(joint.inputRoot()),
-            weighted(Matrices.rowView(joint.rootScale(joint.input()))).data);
-    RowSpace target = RowSpace.ifLarge(joint.targetRoot(), joint.rootScale(joint.target()));
+            weighted(joint.inputRoot()), weighted(Matrices.rowView(joint.inputRootScale())).data);
+    RowSpace target = RowSpace.ifLarge(joint.targetRoot(), joint.targetRootScale());
     DMatrixRMaj noiseFactor = Noise.white(Math.sqrt(noiseVariance)).factor(input.scale().length);
     return new Reduced(
-        input,
-        target,
-        GeneralSolution.byReflections(input.root(), input.scale(), noiseFactor, target.root()));
+        input, target, GeneralRoute.byQr(input.root(), input.scale(), noiseFactor, target.root()));
   }
 
   private Factors widen(Reduced small, Factors factors) {

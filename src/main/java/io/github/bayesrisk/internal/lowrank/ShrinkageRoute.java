@@ -6,7 +6,6 @@ import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.ExplicitMoments;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 
@@ -23,12 +22,6 @@ final class ShrinkageRoute implements Route {
     signal = joint.signal();
     centred = joint.centred();
     this.noiseVariance = noiseVariance;
-  }
-
-  @Override
-  public void requireRoom() {
-    Memory.requireMatrix(
-        signal.rankBound(centred), signal.rankBound(centred), 3, "use Moments.sketch");
   }
 
   @Override

@@ -3,12 +3,16 @@ package io.github.bayesrisk.internal.moments;
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.SplittableRandom;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +23,19 @@ import org.jspecify.annotations.Nullable;
 public final class ExplicitMoments {
   /** The rows of G, then μ. */
   private record Root(DMatrixRMaj rows, double errorGrowth) {}
+
+  /** A rotated row this short, against the whole root, is what is left of a repeated sample. */
+  private static final double ROTATION_ERROR = 1e-12;
+
+  /**
+   * Centring removes the mean, but not the rounding that it caused in the samples: 2⁻⁵³ of the
+   * mean. A matrix is cut off at about 3e-7 of its scale and a root at about 2e-14, so these shares
+   * of the mean put that rounding just at the cut-off of the first, and safely below that of the
+   * second.
+   */
+  private static final double MEAN_IN_MATRIX = 1e-10;
+
+  private static final double MEAN_IN_ROOT = 1.0 / 32;
 
   private final double[] mean;
   private final double[] variances;
@@ -73,11 +90,6 @@ public final class ExplicitMoments {
         () -> new Root(rows, 1));
   }
 
-  /** Drops the mean's row, without a copy, from a root or from its image under an operator. */
-  public static DMatrixRMaj view(DMatrixRMaj rowsWithMean, boolean centred) {
-    return centred ? Matrices.topView(rowsWithMean, rowsWithMean.numRows - 1) : rowsWithMean;
-  }
-
   public int size() {
     return mean.length;
   }
@@ -100,8 +112,7 @@ public final class ExplicitMoments {
     if (centred && covariance != null) {
       return covariance;
     }
-    Memory.requireMatrix(
-        size(), size(), 1, "pass the moments to BayesRisk, which needs no such matrix");
+
     if (covariance == null) {
       return Dense.columnGram(root(centred));
     }
@@ -111,7 +122,8 @@ public final class ExplicitMoments {
   }
 
   public DMatrixRMaj root(boolean centred) {
-    return view(root.get().rows(), centred);
+    DMatrixRMaj rows = root.get().rows();
+    return centred ? Matrices.topView(rows, rows.numRows - 1) : rows;
   }
 
   /** At least the number of rows of the root, without computing it. */
@@ -123,15 +135,63 @@ public final class ExplicitMoments {
     return Vectors.sum(variances) + (centred ? 0 : Vectors.dot(mean, mean));
   }
 
+  /** With the covariance times a positive number, and the same mean. */
+  ExplicitMoments scaled(double factor) {
+    if (covariance != null) {
+      return ofCovariance(mean, Matrices.scaleRows(covariance.copy(), i -> factor));
+    }
+    int last = rankBound(true);
+    return ofRoot(Matrices.scaleRows(root(false).copy(), i -> i < last ? Math.sqrt(factor) : 1));
+  }
+
+  /** Adds Σ's rows, from row {@code from} on. */
+  void addRowsTo(DMatrixRMaj rows, int from) {
+    int to = from + rows.numRows;
+    CommonOps_DDRM.addEquals(
+        rows,
+        rows.numRows == size()
+            ? matrix(true)
+            : covariance != null
+                ? Matrices.rows(covariance, from, to)
+                : Dense.multiplyTransA(Matrices.columns(root(true), from, to), root(true)));
+  }
+
+  /**
+   * With the one root that Σ alone determines: its rows are orthogonal once each column is divided
+   * by its standard deviation, times a fixed random number that keeps eigenvalues from repeating.
+   */
+  ExplicitMoments withCanonicalRoot() {
+    if (rankBound(true) == 0) {
+      return this;
+    }
+    SplittableRandom random = Seeds.PROBES.stream(0, 0);
+    double[] weights =
+        Vectors.reciprocals(
+            Vectors.of(size(), j -> random.nextDouble(1, 2) * Math.sqrt(variances[j])));
+    DMatrixRMaj gram =
+        Dense.rowGram(
+            Matrices.scaleColumns(Matrices.rows(root(true), 0, rankBound(true)), weights));
+    // A rotation keeps every column accurate, however small its units.
+    DMatrixRMaj rotated =
+        Dense.multiply(new SymmetricEigen(gram).leading(gram.numRows).vectors(), root(true));
+    double[] lengths = Matrices.rowSquaredNorms(Matrices.scaleColumns(rotated.copy(), weights));
+    double rounding = Math.pow(ROTATION_ERROR, 2) * Vectors.sum(lengths);
+    DMatrixRMaj kept =
+        Matrices.selectRows(
+            rotated,
+            IntStream.range(0, lengths.length).filter(i -> lengths[i] > rounding).toArray());
+    double[] signs = Matrices.leadingSigns(kept);
+    return ofRoot(Matrices.stack(Matrices.scaleRows(kept, i -> signs[i]), Matrices.rowView(mean)));
+  }
+
   /** The size of each coordinate, against which the matrix is known to a few roundings. */
   public double[] matrixScale(boolean centred) {
-    // Centring removes the mean, but not the rounding that the mean caused in the samples.
-    return scale(1, centred ? 1e-10 : 1);
+    return scale(1, centred ? MEAN_IN_MATRIX : 1);
   }
 
   /** The size of each coordinate, against which the root is known to a few roundings. */
   public double[] rootScale(boolean centred) {
-    return scale(root.get().errorGrowth(), centred ? 1.0 / 32 : 1);
+    return scale(root.get().errorGrowth(), centred ? MEAN_IN_ROOT : 1);
   }
 
   private double[] scale(double deviationWeight, double meanWeight) {

@@ -2,6 +2,7 @@ package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.internal.linalg.Vectors;
 import java.io.Serializable;
+import java.util.Arrays;
 
 /**
  * The mean of {@code count} samples, as a nearby origin and an offset from it. Differences between
@@ -12,16 +13,24 @@ public final class Mean implements Serializable {
 
   private final double[] origin;
   private final double[] offset;
+  private final int size;
   private long count;
 
+  /** Keeps hold of the origin and the offset. */
   public Mean(double[] origin, double[] offset, long count) {
+    this(origin, offset, origin.length, count);
+  }
+
+  /** For a mean that repeats, such as one value for each channel, to fill {@code size} values. */
+  public Mean(double[] origin, double[] offset, int size, long count) {
     this.origin = origin;
     this.offset = offset;
+    this.size = size;
     this.count = count;
   }
 
   /** The mean of no samples yet. */
-  public static Mean empty(int size) {
+  static Mean empty(int size) {
     return new Mean(new double[size], new double[size], 0);
   }
 
@@ -29,17 +38,28 @@ public final class Mean implements Serializable {
     return count;
   }
 
+  /** Every value of the mean. */
   public double[] value() {
+    return repeated(period());
+  }
+
+  /** The values that repeat to make the mean, which may be all of them. */
+  public double[] period() {
     return Vectors.of(origin.length, j -> origin[j] + offset[j]);
   }
 
-  /** What rounding drops from {@link #value}. */
+  /** What rounding drops from {@link #period}. */
   public double[] remainder() {
     return Vectors.of(origin.length, j -> (origin[j] - (origin[j] + offset[j])) + offset[j]);
   }
 
-  public Mean withCount(long newCount) {
-    return new Mean(origin.clone(), offset.clone(), newCount);
+  double squaredNorm() {
+    double[] period = period();
+    return Vectors.dot(period, period) * size / period.length;
+  }
+
+  Mean withCount(long newCount) {
+    return new Mean(origin.clone(), offset.clone(), size, newCount);
   }
 
   /**
@@ -47,7 +67,7 @@ public final class Mean implements Serializable {
    * adds to the scatter matrix. That row is zero for the first sample, and in every constant
    * column.
    */
-  public void absorb(double[] sample) {
+  void absorb(double[] sample) {
     if (count++ == 0) {
       System.arraycopy(sample, 0, origin, 0, origin.length);
     }
@@ -61,23 +81,31 @@ public final class Mean implements Serializable {
   }
 
   /** The mean of both sets. */
-  public Mean merge(Mean other) {
+  Mean merge(Mean other) {
     return toward(other, (double) other.count / (count + other.count), count + other.count);
   }
 
   /** The point this share of the way to another mean. */
-  public Mean toward(Mean other, double share, long newCount) {
-    return new Mean(
-        origin.clone(),
-        Vectors.of(origin.length, j -> offset[j] + share * gap(other, j)),
-        newCount);
+  Mean toward(Mean other, double share, long newCount) {
+    double[] moved = repeated(offset);
+    Vectors.addScaled(moved, share, gapTo(other));
+    return new Mean(repeated(origin), moved, newCount);
   }
 
-  public double[] gapTo(Mean other) {
-    return Vectors.of(origin.length, j -> gap(other, j));
+  double[] gapTo(Mean other) {
+    double[] gap = other.repeated(other.origin);
+    Vectors.addScaled(gap, -1, repeated(origin));
+    double[] offsets = other.repeated(other.offset);
+    Vectors.addScaled(offsets, -1, repeated(offset));
+    Vectors.addScaled(gap, 1, offsets);
+    return gap;
   }
 
-  private double gap(Mean other, int j) {
-    return (other.origin[j] - origin[j]) + (other.offset[j] - offset[j]);
+  private double[] repeated(double[] period) {
+    double[] values = Arrays.copyOf(period, size);
+    for (int j = period.length; j < size; j++) {
+      values[j] = values[j - period.length];
+    }
+    return values;
   }
 }

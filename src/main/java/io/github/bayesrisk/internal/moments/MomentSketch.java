@@ -3,13 +3,13 @@ package io.github.bayesrisk.internal.moments;
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.SampleReader;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -26,21 +26,34 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * Σ ≈ (QΣ)ᵀ·(QΣQᵀ)†·(QΣ), for orthonormal rows Q that subspace iteration turns toward Σ's leading
  * ones.
  */
+// The compiler takes any package named "internal" for the JDK's, and guards its lambdas.
+@SuppressWarnings("serial")
 public final class MomentSketch {
   private static final int BLOCK_VALUES = 1 << 24;
   private static final int MAX_BLOCK_ROWS = 2048;
+
+  /** A sketch that omits less than this share of the variance has caught all of it. */
+  private static final double ROUNDING = 1e-10;
+
+  /**
+   * Any other omits at least this share of each variance, so that without noise no value is taken
+   * to follow exactly from the rest.
+   */
+  private static final double LEAST_OMITTED = 1e-8;
 
   /** What the first pass finds: the mean, and each value's sum of squares about it. */
   private static final class Marginals implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final Shape shape;
+    private final Scale.Unit unit;
     private final double[] scatter;
     private Mean mean;
 
     Marginals(Iterator<Samples> batches) {
       Samples first = batches.next();
       shape = first.shape();
+      unit = first.unit();
       scatter = new double[shape.size()];
       mean = Mean.empty(shape.size());
       absorb(first);
@@ -72,7 +85,7 @@ public final class MomentSketch {
 
   public static SignalMoments of(
       Samples samples, int rank, int passes, long seed, LongConsumer progress) {
-    requireRoom(rank, samples.shape().size(), samples.count());
+    requireRoom(rank, samples.shape().size());
     var done = new AtomicLong();
     int rows = blockRows(samples.shape().size());
     Partitions whole =
@@ -101,7 +114,7 @@ public final class MomentSketch {
     Marginals marginals = samples.reduce(Marginals::new, Marginals::merge);
     long count = marginals.mean.count();
     int size = marginals.shape.size();
-    requireRoom(rank, size, count);
+    requireRoom(rank, size);
     double[] centre = marginals.mean.value();
     DMatrixRMaj basis = Seeds.SKETCH.gaussian(rank, size, seed);
     DMatrixRMaj image = basis;
@@ -114,20 +127,22 @@ public final class MomentSketch {
     DMatrixRMaj root = Cholesky.of(core, Vectors.of(rank, i -> largest)).factor().solve(image);
     ExplicitMoments explicit =
         ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(centre)));
-    return new SignalMoments(
-        marginals.shape,
-        marginals.mean,
-        explicit,
-        Vectors.of(size, j -> Math.max(0, marginals.scatter[j] / count - explicit.variances()[j])));
+    double[] omitted =
+        Vectors.of(size, j -> marginals.scatter[j] / count - explicit.variances()[j]);
+    boolean exact = Vectors.sum(omitted) <= ROUNDING * explicit.trace(true);
+    Arrays.setAll(
+        omitted, j -> exact ? 0 : Math.max(omitted[j], LEAST_OMITTED * explicit.variances()[j]));
+    return SignalMoments.of(
+            marginals.shape, marginals.unit, marginals.mean, explicit, Sampling.ofCount(count))
+        .withOmitted(omitted);
   }
 
-  private static void requireRoom(int rank, int size, long count) {
+  private static void requireRoom(int rank, int size) {
     if (rank < 1 || rank > size) {
       throw Require.invalid(
           "rank is %d, but must be from 1 to %d, the size of a sample", rank, size);
     }
-    Memory.requireMatrix(
-        rank + Math.min(count, blockRows(size)) / 5 + 1, size, 6, "choose a lower rank");
+    Matrices.requireRoom(rank, size);
   }
 
   private static DMatrixRMaj timesCovariance(

@@ -2,11 +2,12 @@ package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Optional;
@@ -18,11 +19,16 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * dimensions. The part of each target that no linear map of the input explains is kept as omitted
  * variance, so a wide target needs no covariance of its own.
  */
+// The compiler takes any package named "internal" for the JDK's, and guards its lambdas.
+@SuppressWarnings("serial")
 public final class PairedMoments {
   private static final int BLOCK_VALUES = 1 << 22;
 
   /** A residual variance that is at least this share of the whole keeps about nine digits. */
   private static final double RESOLUTION = 1e-7;
+
+  /** A covariance of a higher order would take over 500 MB, where the root needs far less. */
+  private static final int LARGEST_COVARIANCE = 8192;
 
   private final Samples joined;
   private final int inputs;
@@ -36,16 +42,19 @@ public final class PairedMoments {
 
   public static SignalMoments of(Samples inputs, Samples targets) {
     inputs.requirePaired("inputs", targets, "targets");
-    return of(inputs.beside(targets), inputs.shape().size());
+    // Inputs and targets may be on different scales, and their projections keep track of that.
+    return of(
+        inputs.withUnit(Scale.Unit.NUMBERS).beside(targets.withUnit(Scale.Unit.NUMBERS)),
+        inputs.shape().size());
   }
 
   public static SignalMoments of(Partitions pairs, int width) {
     return pairs.reduce(
         batches -> {
           var blocks = new Rebatched(batches, size -> Math.max(4 * width, BLOCK_VALUES / size));
-          SignalMoments total = of(blocks.next(), width);
+          SignalMoments total = of(blocks.next(), width).withoutExamples();
           while (blocks.hasNext()) {
-            total = merge(total, of(blocks.next(), width), width);
+            total = merge(total, of(blocks.next(), width).withoutExamples(), width);
           }
           return total;
         },
@@ -61,13 +70,9 @@ public final class PairedMoments {
     if (explicit.rankBound(true) <= width) {
       return both;
     }
-    double[] omitted = both.omitted().clone();
+    double[] omitted = Arrays.copyOf(both.omitted(), explicit.size());
     DMatrixRMaj root = compress(explicit.root(true), width, omitted, 1);
-    return new SignalMoments(
-        both.shape(),
-        both.mean(),
-        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(explicit.mean()))),
-        omitted);
+    return withRoot(both.mean(), root, omitted, both.sampling());
   }
 
   private static SignalMoments of(Samples joined, int width) {
@@ -83,9 +88,7 @@ public final class PairedMoments {
     // A product runs several times as fast as a QR factorisation, so it can afford the targets'
     // square.
     boolean covarianceIsCheap =
-        pairs.size <= Math.max(256, 12L * width)
-            && (double) pairs.size * pairs.size <= Memory.MAX_ARRAY
-            && Memory.hasRoomFor(4.0 * Double.BYTES * pairs.size * pairs.size);
+        pairs.size <= Math.max(256, 12L * width) && pairs.size <= LARGEST_COVARIANCE;
     return (covarianceIsCheap ? pairs.byCovariance() : Optional.<SignalMoments>empty())
         .orElseGet(pairs::byReflections);
   }
@@ -103,24 +106,22 @@ public final class PairedMoments {
     if (!cholesky.isWellConditioned()) {
       return Optional.empty();
     }
-    ExplicitMoments explained =
-        ExplicitMoments.ofRoot(
-            Matrices.stack(cholesky.factor().solve(top), Matrices.rowView(explicit.mean())));
+    DMatrixRMaj root = cholesky.factor().solve(top);
+    double[] explained = Matrices.columnSquaredNorms(root);
     double[] omitted =
-        Vectors.of(
-            size,
-            j -> j < inputs ? 0 : Math.max(0, explicit.variances()[j] - explained.variances()[j]));
+        Vectors.of(size, j -> j < inputs ? 0 : Math.max(0, explicit.variances()[j] - explained[j]));
     return Vectors.sum(omitted)
             < RESOLUTION * Vectors.sum(Arrays.copyOfRange(explicit.variances(), inputs, size))
         ? Optional.empty()
-        : Optional.of(new SignalMoments(joined.shape(), moments.mean(), explained, omitted));
+        : Optional.of(
+            withRoot(moments.mean(), root, omitted, moments.sampling().diluted(1, 1, true, null)));
   }
 
   /** A QR factorisation of the centred samples, updated block by block. */
   private SignalMoments byReflections() {
     int blockRows =
         Math.min(joined.count(), Math.max(2 * inputs, Math.min(4096, BLOCK_VALUES / size)));
-    Memory.requireMatrix((long) inputs + blockRows, size, 6, "use fewer inputs");
+
     Mean mean = Mean.empty(size);
     double[] omitted = new double[size];
     double[] row = new double[size];
@@ -137,11 +138,15 @@ public final class PairedMoments {
           root.setTo(compress(Matrices.stack(root, block), inputs, omitted, 1.0 / joined.count()));
         });
     CommonOps_DDRM.scale(1 / Math.sqrt(joined.count()), root);
-    return new SignalMoments(
-        joined.shape(),
-        mean,
-        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(mean.value()))),
-        omitted);
+    return withRoot(mean, root, omitted, Sampling.of(joined));
+  }
+
+  private static SignalMoments withRoot(
+      Mean mean, DMatrixRMaj root, double[] omitted, Sampling sampling) {
+    ExplicitMoments explicit =
+        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(mean.value())));
+    return SignalMoments.of(Shape.of(root.numCols), Scale.Unit.NUMBERS, mean, explicit, sampling)
+        .withOmitted(omitted);
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.support.Memory;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -30,14 +29,6 @@ final class Rebatched implements Iterator<Samples> {
       Samples part = batches.next();
       parts.add(part);
       missing -= part.count();
-      if (Integer.bitCount(parts.size()) == 1) {
-        // Their number is not known beforehand, so the room is checked each time that it has
-        // doubled.
-        Memory.require(
-            (double) Double.BYTES * parts.size() * part.count() * part.shape().size(),
-            () -> "a partition with samples of " + part.shape().size() + " values",
-            "use a sketch");
-      }
     }
     return Samples.concat(parts);
   }

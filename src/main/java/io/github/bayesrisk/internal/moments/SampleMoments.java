@@ -5,7 +5,6 @@ import io.github.bayesrisk.internal.linalg.GramSum;
 import io.github.bayesrisk.internal.linalg.IntegerGramSum;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,8 +36,6 @@ public final class SampleMoments {
   /** Progress is reported, and interrupts are noticed, about once in this many values. */
   private static final int VALUES_PER_REPORT = 1 << 18;
 
-  private static final String WAY_OUT = "use Moments.sketch";
-
   private final Thread caller = Thread.currentThread();
 
   /** The samples, or the first batch if more follow. */
@@ -51,9 +48,15 @@ public final class SampleMoments {
 
   private final int size;
   private final LongConsumer progress;
+
+  /** Whether the samples are one of several parts, whose batches may be overwritten later. */
+  private final boolean isPart;
+
   private long done;
 
-  private SampleMoments(Samples samples, Iterator<Samples> rest, LongConsumer progress) {
+  private SampleMoments(
+      Samples samples, Iterator<Samples> rest, LongConsumer progress, boolean isPart) {
+    this.isPart = isPart;
     this.samples = samples;
     this.rest = rest;
     this.progress = progress;
@@ -62,20 +65,25 @@ public final class SampleMoments {
   }
 
   public static SignalMoments of(Samples samples, LongConsumer progress) {
-    return new SampleMoments(samples, Collections.emptyIterator(), progress).compute();
+    return new SampleMoments(samples, Collections.emptyIterator(), progress, false).compute();
+  }
+
+  /** As a root, however many samples there are. */
+  public static SignalMoments asRoot(Samples samples) {
+    return new SampleMoments(samples, Collections.emptyIterator(), done -> {}, false).asRoot();
   }
 
   /** Holds back enough batches to tell whether there are more samples than dimensions. */
   public static SignalMoments of(Iterator<Samples> batches) {
     Samples head = new Rebatched(batches, size -> size + 1).next();
-    return new SampleMoments(head, batches, done -> {}).compute();
+    return new SampleMoments(head, batches, done -> {}, true).compute();
   }
 
   private SignalMoments compute() {
     if (expected <= size) {
       return asRoot();
     }
-    Memory.requireMatrix(size, size, 2, WAY_OUT);
+
     return samples.encoding().bytes() == Byte.BYTES ? fromBytes() : fromDoubles();
   }
 
@@ -84,9 +92,7 @@ public final class SampleMoments {
    */
   private SignalMoments asRoot() {
     int count = samples.count();
-    // The second copy is the root's image under the operator, which any use of it will need.
-    Memory.requireMatrix(count, size, 2, WAY_OUT);
-    var root = new DMatrixRMaj(count, size);
+    DMatrixRMaj root = Matrices.allocate(count, size);
     Mean mean = Mean.empty(size);
     double[] row = new double[size];
     double weight = 1 / Math.sqrt(count);
@@ -102,11 +108,33 @@ public final class SampleMoments {
                   System.arraycopy(row, 0, root.data, Math.max(0, first + index - 1) * size, size);
                 }));
     System.arraycopy(mean.value(), 0, root.data, (count - 1) * size, size);
-    return new SignalMoments(samples.shape(), mean, ExplicitMoments.ofRoot(root));
+    Examples examples = isPart ? null : Examples.all(samples, 1.0 / count, () -> helmert(count));
+    return SignalMoments.of(
+        samples.shape(),
+        samples.unit(),
+        mean,
+        ExplicitMoments.ofRoot(root),
+        new Sampling(1, count, examples));
+  }
+
+  /**
+   * Takes the root of Welford's rows back to the samples less their mean: Helmert's matrix, times
+   * √N.
+   */
+  private static DMatrixRMaj helmert(int count) {
+    DMatrixRMaj matrix = Matrices.allocate(count, count - 1);
+    for (int later = 1; later < count; later++) {
+      double entry = Math.sqrt(count / (later * (later + 1.0)));
+      for (int i = 0; i < later; i++) {
+        matrix.unsafe_set(i, later - 1, -entry);
+      }
+      matrix.unsafe_set(later, later - 1, later * entry);
+    }
+    return matrix;
   }
 
   private SignalMoments fromDoubles() {
-    var scatter = new DMatrixRMaj(size, size);
+    DMatrixRMaj scatter = Matrices.allocate(size, size);
     List<Mean> means =
         run(
             DoubleLane::new,
@@ -131,7 +159,7 @@ public final class SampleMoments {
   }
 
   private SignalMoments fromBytes() {
-    var scatter = new DMatrixRMaj(size, size);
+    DMatrixRMaj scatter = Matrices.allocate(size, size);
     double[] sums = new double[size];
     for (double[] laneSums : run(ByteLane::new, lane -> lane.finish(scatter))) {
       Vectors.addScaled(sums, 1, laneSums);
@@ -159,8 +187,12 @@ public final class SampleMoments {
 
   private SignalMoments dense(Mean mean, DMatrixRMaj lowerCovariance) {
     Matrices.mirrorLower(lowerCovariance);
-    return new SignalMoments(
-        samples.shape(), mean, ExplicitMoments.ofCovariance(mean.value(), lowerCovariance));
+    return SignalMoments.of(
+        samples.shape(),
+        samples.unit(),
+        mean,
+        ExplicitMoments.ofCovariance(mean.value(), lowerCovariance),
+        isPart ? Sampling.ofCount(done) : Sampling.of(samples));
   }
 
   /** Gives each lane a fixed part of every batch, so that the rounding is the same on every run. */

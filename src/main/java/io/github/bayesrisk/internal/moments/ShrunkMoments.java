@@ -1,56 +1,112 @@
 package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import java.util.Arrays;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
- * (1 − s)·Σ + s·(tr Σ / n)·I, with the two usual estimates of the best s, as scikit-learn has them.
+ * (1 − s)·Σ + s·(tr Σ / n)·I for plain moments, with the two usual estimates of the best s, as
+ * scikit-learn has them.
  */
 public final class ShrunkMoments {
   private final SignalMoments moments;
-  private final DMatrixRMaj covariance;
   private final double size;
-  private final double level;
-  private final double trace;
+  private final double meanVariance;
 
+  /** ‖Σ‖², in units of the mean variance, so that fourth powers neither overflow nor vanish. */
+  private final double squaredNorm;
+
+  /** For these plain moments. */
   public ShrunkMoments(SignalMoments moments) {
     this.moments = moments;
-    covariance = moments.explicit().matrix(true).copy();
-    size = covariance.numRows;
-    level = CommonOps_DDRM.trace(covariance) / size;
-    // In units of the mean variance, so that fourth powers neither overflow nor vanish.
-    CommonOps_DDRM.divide(covariance, level > 0 ? level : 1);
-    trace = Matrices.squaredNorm(covariance);
+    ExplicitMoments explicit = moments.explicit();
+    size = explicit.size();
+    meanVariance = explicit.trace(true) / size;
+    // G·Gᵀ has the norm of Gᵀ·G.
+    double[] entries =
+        (explicit.isDense() ? explicit.matrix(true) : Dense.rowGram(explicit.root(true))).data;
+    squaredNorm =
+        meanVariance == 0
+            ? 0
+            : Arrays.stream(entries).map(entry -> Math.pow(entry / meanVariance, 2)).sum();
   }
 
+  /** Ledoit and Wolf, Journal of Multivariate Analysis 88(2), 2004. It reads the samples again. */
   public SignalMoments ledoitWolf(Samples samples) {
     double[] mean = moments.explicit().mean();
-    double[] fourthPowers = {0};
-    samples.forEachBatch(
-        (first, batch) -> {
-          for (int i = 0; level > 0 && i < batch.count(); i++) {
-            double[] row = batch.get(i);
-            Vectors.addScaled(row, -1, mean);
-            fourthPowers[0] += Math.pow(Vectors.dot(row, row) / level, 2) / samples.count();
-          }
-        });
-    return by(Math.max(0, fourthPowers[0] - trace) / samples.count(), trace - size);
+    double[] squaredDistances =
+        samples
+            .map(
+                Shape.of(1),
+                () ->
+                    (index, row, result) -> {
+                      Vectors.addScaled(row, -1, mean);
+                      result[0] = meanVariance == 0 ? 0 : Vectors.dot(row, row) / meanVariance;
+                    })
+            .toMatrix()
+            .data;
+    double fourthPower = Vectors.dot(squaredDistances, squaredDistances) / samples.count();
+    return by(Math.max(0, fourthPower - squaredNorm) / samples.count(), squaredNorm - size);
   }
 
+  /** Chen, Wiesel, Eldar and Hero, IEEE Transactions on Signal Processing 58(10), 2010. */
   public SignalMoments oracleApproximating() {
-    return by(trace + size * size, (moments.count() + 1) * (trace - size));
+    return by(squaredNorm + size * size, (moments.count() + 1) * (squaredNorm - size));
   }
 
   private SignalMoments by(double error, double distanceFromSphere) {
     double share = distanceFromSphere > error ? error / distanceFromSphere : 1;
-    CommonOps_DDRM.scale((1 - share) * level, covariance);
-    Matrices.addToDiagonal(covariance, Vectors.of(covariance.numRows, i -> share * level));
+    return toward(moments, new StructuredCovariance(null, meanVariance), share);
+  }
+
+  /** Plain moments with their own mean, and this share of a structured covariance. */
+  public static SignalMoments toward(
+      SignalMoments plain, StructuredCovariance target, double share) {
+    double kept = 1 - share;
     return new SignalMoments(
-        moments.shape(),
-        moments.mean(),
-        ExplicitMoments.ofCovariance(moments.explicit().mean(), covariance));
+        plain.shape(),
+        plain.unit(),
+        plain.mean(),
+        kept == 0 ? null : plain.explicit().scaled(kept),
+        target.scaled(share),
+        new double[0],
+        kept == 0
+            ? Sampling.NONE
+            : plain
+                .sampling()
+                .diluted(
+                    kept,
+                    1,
+                    true,
+                    old -> Matrices.scaleRows(old.copy(), i -> 1 / Math.sqrt(kept))));
+  }
+
+  /**
+   * Plain moments with their own mean, and this share of another covariance matrix. They keep about
+   * {@code examples} of their samples.
+   */
+  public static SignalMoments toward(
+      SignalMoments plain, DMatrixRMaj target, double share, int examples) {
+    DMatrixRMaj covariance = Matrices.allocate(target.numRows, target.numCols);
+    ExplicitMoments own = plain.explicit();
+    Examples all = plain.sampling().examples();
+    var sampling =
+        new Sampling(1, plain.sampling().count(), all == null ? null : all.thinned(examples));
+    CommonOps_DDRM.add(1 - share, own.matrix(true), share, target, covariance);
+    return SignalMoments.of(
+        plain.shape(),
+        plain.unit(),
+        plain.mean(),
+        ExplicitMoments.ofCovariance(own.mean(), covariance),
+        sampling.canValidate()
+            ? sampling
+                .diluted(1 - share, 1, false, null)
+                .blend(new Sampling(share, Double.POSITIVE_INFINITY, null))
+            : Sampling.EXACT);
   }
 }

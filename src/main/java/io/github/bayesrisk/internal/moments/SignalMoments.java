@@ -1,45 +1,227 @@
 package io.github.bayesrisk.internal.moments;
 
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import java.io.Serializable;
+import org.ejml.data.DMatrixRMaj;
+import org.jspecify.annotations.Nullable;
 
-/** The content of the public {@code Moments}. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-public record SignalMoments(Shape shape, Mean mean, ExplicitMoments explicit, double[] omitted)
-    implements java.io.Serializable {
-  @SuppressWarnings("ArrayRecordComponent")
+/**
+ * A mean, and a covariance that is the sum of an explicit part (a matrix or a root), a structured
+ * part, and the variances that a sketch omitted. It is the content of the public {@code Moments}.
+ */
+public final class SignalMoments implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** The serial form, which has no examples and is trusted to be semidefinite. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Serial(
       Shape shape,
+      Scale.Unit unit,
       Mean mean,
-      double[] value,
+      @Nullable DMatrixRMaj matrix,
+      boolean dense,
+      StructuredCovariance structured,
       double[] omitted,
-      org.ejml.data.DMatrixRMaj matrix,
-      boolean dense)
-      implements java.io.Serializable {
+      double share,
+      double count)
+      implements Serializable {
     private Object readResolve() {
+      ExplicitMoments explicit =
+          matrix == null
+              ? null
+              : dense
+                  ? ExplicitMoments.ofCovariance(mean.value(), matrix)
+                  : ExplicitMoments.ofRoot(matrix);
       return new SignalMoments(
-          shape,
-          mean,
-          dense ? ExplicitMoments.ofCovariance(value, matrix) : ExplicitMoments.ofRoot(matrix),
-          omitted);
+          shape, unit, mean, explicit, structured, omitted, new Sampling(share, count, null));
     }
   }
 
-  SignalMoments(Shape shape, Mean mean, ExplicitMoments explicit) {
-    this(shape, mean, explicit, new double[shape.size()]);
+  private final Shape shape;
+  private final Scale.Unit unit;
+  private final Mean mean;
+  private final transient @Nullable ExplicitMoments explicit;
+  private final StructuredCovariance structured;
+  private final double[] omitted;
+  private final transient Sampling sampling;
+
+  /** Keeps hold of all its arguments. {@code omitted} is empty if nothing was. */
+  public SignalMoments(
+      Shape shape,
+      Scale.Unit unit,
+      Mean mean,
+      @Nullable ExplicitMoments explicit,
+      StructuredCovariance structured,
+      double[] omitted,
+      Sampling sampling) {
+    this.shape = shape;
+    this.unit = unit;
+    this.mean = mean;
+    this.explicit = explicit;
+    this.structured = structured;
+    this.omitted = Vectors.max(omitted) > 0 ? omitted : new double[0];
+    this.sampling = sampling;
   }
 
-  /** The number of samples. */
+  /** With an explicit covariance alone. */
+  public static SignalMoments of(
+      Shape shape, Scale.Unit unit, Mean mean, ExplicitMoments explicit, Sampling sampling) {
+    return new SignalMoments(
+        shape, unit, mean, explicit, StructuredCovariance.NONE, new double[0], sampling);
+  }
+
+  /** The same moments of samples of another shape of the same size. */
+  public SignalMoments withShape(Shape newShape) {
+    return new SignalMoments(newShape, unit, mean, explicit, structured, omitted, sampling);
+  }
+
+  /** The same moments with another weight in a merge. */
+  public SignalMoments withCount(long count) {
+    return new SignalMoments(
+        shape, unit, mean.withCount(count), explicit, structured, omitted, sampling);
+  }
+
+  /** Without the samples that went into it. */
+  SignalMoments withoutExamples() {
+    return new SignalMoments(
+        shape, unit, mean, explicit, structured, omitted, sampling.withoutExamples());
+  }
+
+  /** With these variances beside the covariance. */
+  SignalMoments withOmitted(double[] variances) {
+    return new SignalMoments(shape, unit, mean, explicit, structured, variances, sampling);
+  }
+
+  /**
+   * The same mean and covariance, in a form that depends on nothing else. This is what may leave
+   * the process: the rows of a root that came from samples are those samples, thinly disguised.
+   */
+  public SignalMoments anonymised() {
+    return new SignalMoments(
+        shape,
+        unit,
+        mean,
+        explicit == null || explicit.isDense() ? explicit : explicit.withCanonicalRoot(),
+        structured,
+        omitted,
+        sampling.withoutExamples());
+  }
+
+  /** The shape of a sample. */
+  public Shape shape() {
+    return shape;
+  }
+
+  /** Where the samples' values came from. */
+  public Scale.Unit unit() {
+    return unit;
+  }
+
+  /** The mean. */
+  public Mean mean() {
+    return mean;
+  }
+
+  /** The number of samples, or 0. */
   public long count() {
     return mean.count();
   }
 
+  /** Whether there is an explicit part. */
+  public boolean hasExplicit() {
+    return explicit != null;
+  }
+
+  /** The mean with the explicit part, which is a root of no rows if there is none. */
+  public ExplicitMoments explicit() {
+    return explicit != null ? explicit : ExplicitMoments.ofRoot(Matrices.rowView(mean.value()));
+  }
+
+  /** The spectrum and the diagonal. */
+  public StructuredCovariance structured() {
+    return structured;
+  }
+
+  /**
+   * The variance of each value that a sketch left out or, for pairs, that the inputs do not
+   * explain. It is empty if there is none.
+   */
+  public double[] omitted() {
+    return omitted;
+  }
+
+  /** All that is not explicit. */
+  public StructuredCovariance implicit() {
+    return omitted.length == 0
+        ? structured
+        : structured.plus(new StructuredCovariance(null, omitted));
+  }
+
+  /** How the moments came from samples. */
+  public Sampling sampling() {
+    return sampling;
+  }
+
+  /** The trace of the covariance. */
+  public double totalVariance() {
+    return (explicit == null ? 0 : explicit.trace(true))
+        + structured.trace(shape.size())
+        + Vectors.sum(omitted);
+  }
+
+  /** The variance of each value. */
+  public double[] variances() {
+    double[] variances = implicit().variances(shape.size());
+    if (explicit != null) {
+      Vectors.addScaled(variances, 1, explicit.variances());
+    }
+    return variances;
+  }
+
+  /** The unit, with the root mean square of a value. */
+  public Scale scale() {
+    return new Scale(unit, Math.sqrt((totalVariance() + mean.squaredNorm()) / shape.size()));
+  }
+
+  /** Rows {@code from} to {@code to - 1} of the covariance. */
+  public DMatrixRMaj covarianceRows(int from, int to) {
+    DMatrixRMaj rows = implicit().rows(from, to, shape.size());
+    if (explicit != null) {
+      explicit.addRowsTo(rows, from);
+    }
+    return rows;
+  }
+
+  /** The whole covariance as an explicit one. Unless it is that already, this forms its matrix. */
+  public ExplicitMoments allExplicit() {
+    if (structured.isZero() && omitted.length == 0) {
+      return explicit();
+    }
+    return ExplicitMoments.ofCovariance(mean.value(), covariance());
+  }
+
+  /** A new matrix of the whole covariance, exactly symmetric. */
+  public DMatrixRMaj covariance() {
+    DMatrixRMaj covariance = covarianceRows(0, shape.size());
+    Matrices.mirrorLower(covariance);
+    return covariance;
+  }
+
   private Object writeReplace() {
+    boolean dense = explicit != null && explicit.isDense();
+    Sampling counted = sampling.withoutExamples();
     return new Serial(
         shape,
+        unit,
         mean,
-        explicit.mean(),
+        explicit == null ? null : dense ? explicit.matrix(true) : explicit.root(false),
+        dense,
+        structured,
         omitted,
-        explicit.isDense() ? explicit.matrix(true) : explicit.root(false),
-        explicit.isDense());
+        counted.share(),
+        counted.count());
   }
 }

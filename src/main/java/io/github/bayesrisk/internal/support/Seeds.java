@@ -24,7 +24,10 @@ public enum Seeds {
   TRAINING(12),
   LATENT_CODES(13),
   /** The start and test vectors of iterative methods. */
-  PROBES(14);
+  PROBES(14),
+  /** Gaussian samples that stand in for those which moments have lost. */
+  STAND_INS(30),
+  COMPONENTS(31);
 
   /** Decides what a seed gives, so it is never changed or used twice. */
   private final int number;

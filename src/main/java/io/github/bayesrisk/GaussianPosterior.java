@@ -1,0 +1,65 @@
+package io.github.bayesrisk;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.lowrank.PosteriorDraws;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Projection;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.function.Supplier;
+
+/**
+ * The posterior of a signal that has one mean and covariance. Its errors are computed on first use.
+ */
+final class GaussianPosterior implements Posterior {
+  static {
+    Internals.register(
+        GaussianPosterior.class, Problem.class, each -> each.problem, GaussianPosterior::new);
+  }
+
+  private final Problem problem;
+  private final Lazy<PosteriorDraws> draws;
+
+  GaussianPosterior(Problem problem) {
+    this.problem = problem;
+    draws = new Lazy<>(() -> new PosteriorDraws(problem));
+  }
+
+  @Override
+  public Samples apply(Samples observations) {
+    return guarded(() -> problem.estimate(observations));
+  }
+
+  @Override
+  public Samples errorBars(Samples observations) {
+    problem.requireFits(observations);
+    Projection target = problem.statement().target();
+    return guarded(
+        () -> {
+          double[] bars = Arrays.stream(problem.heldOut().errors()).map(Math::sqrt).toArray();
+          // They are the same for every observation, so one array serves all.
+          Samples one =
+              Samples.wrap(Matrices.rowView(bars), target.shape()).withUnit(target.unit());
+          return Samples.concat(Collections.nCopies(Math.max(1, observations.count()), one))
+              .slice(0, observations.count());
+        });
+  }
+
+  @Override
+  public Samples sample(Samples observations, long seed) {
+    return guarded(() -> draws.get().sample(observations, seed));
+  }
+
+  private Samples guarded(Supplier<Samples> work) {
+    return Memory.guard(this::toString, "work on smaller parts of the samples", work);
+  }
+
+  @Override
+  public String toString() {
+    return "posterior of the " + problem.statement();
+  }
+}

@@ -1,0 +1,241 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.Examples;
+import io.github.bayesrisk.internal.moments.MixedMoments;
+import io.github.bayesrisk.internal.moments.SampleMoments;
+import io.github.bayesrisk.internal.moments.ShrunkMoments;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * The affine problem for the blend of sample moments and a prior that has the least leave-one-out
+ * error. This is the one choice behind every call that takes samples in place of moments.
+ *
+ * @param weight the prior's share
+ */
+public record Blend(Problem problem, double weight) {
+  /** Hears that {@code done} of at most {@code total} weights have been tried. */
+  public interface Listener {
+    /** Called after each. */
+    void tried(int done, int total);
+  }
+
+  /** Fewer samples than this say nothing that a smooth spectrum of them does not. */
+  private static final int FEWEST_GROUPS = 4;
+
+  /**
+   * Above this size a covariance matrix is too slow to search with, however many samples there are.
+   */
+  private static final int LARGEST_MATRIX = 4096;
+
+  /** A root is kept to this many values, 270 MB, of which a fit holds about five times as many. */
+  private static final int MOST_ROOT_VALUES = 1 << 25;
+
+  /** A root that memory limits to fewer rows than this gains too little to be worth its solves. */
+  private static final int FEWEST_ROOT_ROWS = 16;
+
+  /** A spectrum gains nothing from more values than this, given at least 1,024 samples. */
+  private static final int MOST_SPECTRUM_VALUES = 1 << 22;
+
+  private static final int FEWEST_SPECTRUM_SAMPLES = 1024;
+
+  /** Weights are compared on the same samples, so that few are enough to rank them. */
+  private static final int SEARCH_SAMPLES = 512;
+
+  private static final int SEARCH_PROBES = 16;
+  private static final double SEARCH_TOLERANCE = 1e-4;
+
+  /** The odds of the prior stay between 10 to the minus and the plus of this. */
+  private static final int DECADES = 5;
+
+  /** A step that gains less than this share of the error, 0.004 dB, ends the search. */
+  private static final double WORTHWHILE = 1e-3;
+
+  /** With the samples' own stationary moments as the prior or, for a table, their variances. */
+  public static Blend of(Samples given, ForwardOperator operator, Noise noise, Listener listener) {
+    Samples samples = shaped(given, operator);
+    int size = samples.shape().size();
+    Samples spectral =
+        atMost(samples, Math.max(FEWEST_SPECTRUM_SAMPLES, MOST_SPECTRUM_VALUES / size));
+    boolean asMatrix =
+        size <= Problem.LARGEST_DENSE || (size <= LARGEST_MATRIX && samples.count() > size);
+    int rows = asMatrix ? samples.count() : Math.min(Examples.ENOUGH, MOST_ROOT_VALUES / size);
+    Optional<SignalMoments> stationary =
+        Optional.of(spectral)
+            .filter(each -> each.shape().hasSpatialAxes())
+            .map(each -> StationaryMoments.smoothed(each, each.shape()));
+    Optional<SignalMoments> own =
+        stationary.isPresent() && !asMatrix && rows < FEWEST_ROOT_ROWS
+            ? Optional.empty()
+            : Optional.of(SampleMoments.of(atMost(samples, rows), done -> {}));
+    if (stationary.isPresent() && own.filter(Blend::canValidate).isEmpty()) {
+      String name = "stationary moments of " + describe(samples, spectral.count());
+      return new Blend(problem(name, stationary.get(), operator, noise), 1);
+    }
+    SignalMoments plain = own.orElseThrow();
+    String source = describe(samples, plain.count());
+    if (stationary.isPresent() && !(samples.shape().isFlat() && isTable(plain, stationary.get()))) {
+      return search(
+          source + ", blended with their stationary moments",
+          plain,
+          operator,
+          noise,
+          listener,
+          weight -> MixedMoments.blend(plain, stationary.get(), weight));
+    }
+    var variances = new StructuredCovariance(null, plain.variances());
+    return search(
+        source + ", blended with their variances",
+        plain,
+        operator,
+        noise,
+        listener,
+        weight -> ShrunkMoments.toward(plain, variances, weight));
+  }
+
+  /** With a given prior, such as the moments of simulated samples. */
+  public static Blend of(
+      Samples given, SignalMoments prior, ForwardOperator operator, Noise noise) {
+    Samples samples = shaped(given, operator);
+    Require.atLeast("the number of samples", samples.count(), FEWEST_GROUPS);
+    SignalMoments plain = SampleMoments.of(samples, done -> {});
+    return search(
+        describe(samples, plain.count()) + ", blended with given moments",
+        plain,
+        operator,
+        noise,
+        (done, total) -> {},
+        weight -> MixedMoments.blend(plain, prior, weight));
+  }
+
+  private static Samples shaped(Samples samples, ForwardOperator operator) {
+    Require.atLeast("the number of samples", samples.count(), 1);
+    Shape shape = operator.inputShape();
+    shape.requireFits("the training samples", samples);
+    return shape.isFlat() ? samples : samples.withShape(shape);
+  }
+
+  private static Samples atMost(Samples samples, int most) {
+    int count = samples.count();
+    return count <= most
+        ? samples
+        : Examples.select(
+            samples,
+            IntStream.range(0, most).map(i -> Parallel.boundary(count, most, i)).toArray());
+  }
+
+  private static boolean canValidate(SignalMoments plain) {
+    Examples examples = plain.sampling().examples();
+    return examples == null || examples.groupCount() >= FEWEST_GROUPS;
+  }
+
+  /**
+   * Whether vectors are likelier as independent columns than as a stationary signal. Both models
+   * are diagonal in some basis, and the likelier has the smaller determinant.
+   */
+  private static boolean isTable(SignalMoments plain, SignalMoments stationary) {
+    double floor = Math.ulp(plain.totalVariance());
+    ToDoubleFunction<double[]> meanLog =
+        values ->
+            Arrays.stream(values).map(value -> Math.log(value + floor)).average().orElseThrow();
+    return stationary
+        .structured()
+        .spectrum()
+        .map(
+            spectrum ->
+                meanLog.applyAsDouble(plain.variances())
+                    <= meanLog.applyAsDouble(spectrum.blocks()))
+        .orElse(true);
+  }
+
+  private static String describe(Samples samples, long used) {
+    return (used < samples.count() ? used + " of " : "")
+        + samples.count()
+        + (samples.count() == 1 ? " sample" : " samples")
+        + " of shape "
+        + samples.shape();
+  }
+
+  private static Problem problem(
+      String source, SignalMoments moments, ForwardOperator operator, Noise noise) {
+    return new Problem(Statement.inverse(source, moments, operator, noise).affine());
+  }
+
+  private static Blend search(
+      String source,
+      SignalMoments plain,
+      ForwardOperator operator,
+      Noise noise,
+      Listener listener,
+      DoubleFunction<SignalMoments> blend) {
+    Problem base = problem(source, plain, operator, noise);
+    int most = 2 * DECADES + 1;
+    int[] tried = {0};
+    // The search is over the decades of the odds, so that it can come near either end.
+    DoubleUnaryOperator toWeight = decade -> 1 / (1 + Math.pow(10, -decade));
+    DoubleUnaryOperator error =
+        decade -> {
+          double score =
+              score(
+                  base.withMoments(
+                      source, blend.apply(toWeight.applyAsDouble(decade)), SEARCH_TOLERANCE));
+          listener.tried(Math.min(++tried[0], most - 1), most);
+          return score;
+        };
+    // Fewer samples start it nearer the prior.
+    double start = Math.log10((double) plain.shape().size() / (double) plain.count());
+    double weight =
+        toWeight.applyAsDouble(
+            minimise(error, Math.max(1 - DECADES, Math.min(DECADES - 1, start))));
+    listener.tried(most, most);
+    String chosen =
+        String.format(Locale.ROOT, "%s at weight %.4g by leave-one-out", source, weight);
+    String name = Statement.inverseName(chosen, operator, noise);
+    return new Blend(base.withMoments(name, blend.apply(weight), StructuredSolver.EXACT), weight);
+  }
+
+  private static double score(Problem problem) {
+    Statement statement = problem.statement();
+    // In a few dimensions, each probe says little.
+    int probes =
+        Math.max(SEARCH_PROBES, Math.min(SEARCH_SAMPLES, (1 << 15) / statement.input().size()));
+    return problem.leaveOut().unlimited(SEARCH_SAMPLES).heldOut()
+        + Vectors.sum(Probes.ofNoise(statement, probes, problem.solver()::estimate));
+  }
+
+  /** Steps of 1 downhill, and then the vertex of the parabola through the last three points. */
+  private static double minimise(DoubleUnaryOperator function, double start) {
+    double atStart = function.applyAsDouble(start);
+    double atNext = function.applyAsDouble(start + 1);
+    double step = atNext < atStart ? 1 : -1;
+    double best = step > 0 ? start + 1 : start;
+    double least = Math.min(atStart, atNext);
+    double behind = Math.max(atStart, atNext);
+    while (behind - least > WORTHWHILE * least && Math.abs(best + step) <= DECADES) {
+      double ahead = function.applyAsDouble(best + step);
+      if (!(ahead < least)) {
+        double shift = (behind - ahead) / (2 * (behind - 2 * least + ahead));
+        return Double.isFinite(shift) ? best + step * shift : best;
+      }
+      behind = least;
+      least = ahead;
+      best += step;
+    }
+    return best;
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/** Gaussian rows for some samples, each of which has a random stream of its own. */
+public final class Draws {
+  private final List<SplittableRandom> streams;
+
+  /** For {@code count} samples from number {@code first} on. */
+  public Draws(Seeds purpose, long seed, int first, int count) {
+    this(purpose, seed, IntStream.range(first, first + count));
+  }
+
+  /** For the samples with these numbers. */
+  public Draws(Seeds purpose, long seed, IntStream indices) {
+    streams = indices.mapToObj(index -> purpose.stream(seed, index)).toList();
+  }
+
+  /** What turns white rows of this size into noise. It may overwrite them. */
+  static UnaryOperator<DMatrixRMaj> rootOf(Noise noise, int size) {
+    if (!noise.isIndependent()) {
+      DMatrixRMaj factor = noise.factor(size);
+      return rows -> Dense.multiplyTransB(Matrices.columns(rows, 0, factor.numCols), factor);
+    } else if (noise.sigma().isPresent()) {
+      return rows -> Matrices.scaleRows(rows, i -> noise.sigma().getAsDouble());
+    }
+    double[] sigmas = Arrays.stream(noise.variances(size)).map(Math::sqrt).toArray();
+    return rows -> Matrices.scaleColumns(rows, sigmas);
+  }
+
+  int count() {
+    return streams.size();
+  }
+
+  /** Standard normal values. */
+  public DMatrixRMaj white(int size) {
+    DMatrixRMaj rows = Matrices.allocate(streams.size(), size);
+    for (int i = 0; i < rows.numRows; i++) {
+      SplittableRandom random = streams.get(i);
+      for (int j = 0; j < size; j++) {
+        rows.unsafe_set(i, j, random.nextGaussian());
+      }
+    }
+    return rows;
+  }
+
+  /** Independent values with these variances. */
+  public DMatrixRMaj independent(double[] variances) {
+    return Matrices.scaleColumns(
+        white(variances.length), Vectors.of(variances.length, j -> Math.sqrt(variances[j])));
+  }
+
+  /** Rows with the covariance Gᵀ·G. */
+  public DMatrixRMaj fromRoot(DMatrixRMaj root) {
+    return Dense.multiply(white(root.numRows), root);
+  }
+
+  /** Adds rows that have a structured covariance, and returns the sum. */
+  DMatrixRMaj addTo(DMatrixRMaj rows, StructuredCovariance covariance) {
+    for (UnaryOperator<DMatrixRMaj> root : covariance.roots()) {
+      CommonOps_DDRM.addEquals(rows, root.apply(white(rows.numCols)));
+    }
+    return rows;
+  }
+
+  /** Adds noise, and returns the sum. */
+  DMatrixRMaj addTo(DMatrixRMaj rows, Noise noise) {
+    CommonOps_DDRM.addEquals(rows, rootOf(noise, rows.numCols).apply(white(rows.numCols)));
+    return rows;
+  }
+}

@@ -1,0 +1,177 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.Examples;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/**
+ * The errors that optimal maps make on samples which are left out of their moments, with no new
+ * fit.
+ *
+ * <p>The map is a ridge regression of x on F·x. If H is its hat matrix and R its residuals on a
+ * group of samples, the map without that group has the residuals (I − H)⁻¹·R on it (Allen,
+ * Technometrics 16(1), 1974). Noise is left out here, as its part of the error is known exactly.
+ */
+final class LeaveOut {
+  /**
+   * Means over the samples.
+   *
+   * @param heldOut the squared error when the sample is left out
+   * @param inSample the squared error when it is not
+   * @param inflation the factor by which leaving it out multiplies an error that is unrelated to it
+   */
+  record Errors(double heldOut, double inSample, double inflation) {}
+
+  private static final int BATCH_VALUES = 1 << 22;
+  private static final int MOST_ROWS = 256;
+
+  /** A fit without one part in this many is within about 2% of the fit to all. */
+  private static final int FOLDS = 24;
+
+  private final Statement statement;
+  private final Validation validation;
+  private final Influence influence;
+
+  LeaveOut(Statement statement, Influence influence) {
+    this.statement = statement;
+    this.influence = influence;
+    validation = new Validation(statement);
+  }
+
+  /** For the map with no limit on the rank, leaving out one group at a time. */
+  Errors unlimited(int enough) {
+    return mean(
+        validation.batches(mostRows(), enough),
+        batch -> {
+          Influence.Fit fit = influence.of(batch);
+          DMatrixRMaj complement = complement(batch, fit);
+          double[] sums = {0, Matrices.squaredNorm(fit.residuals()), 0};
+          int from = 0;
+          for (int to : batch.groupEnds()) {
+            DMatrixRMaj inverse = inverse(CommonOps_DDRM.extract(complement, from, to, from, to));
+            sums[0] +=
+                to - from == 1
+                    ? Math.pow(inverse.get(0), 2) * squaredNormOfRow(fit.residuals(), from)
+                    : Matrices.squaredNorm(
+                        Dense.multiply(inverse, Matrices.rows(fit.residuals(), from, to)));
+            sums[2] += Matrices.squaredNorm(inverse);
+            from = to;
+          }
+          return sums;
+        });
+  }
+
+  /**
+   * What cutting that map to a rank adds to its errors, leaving out one fold at a time.
+   *
+   * <p>The cut projects onto the leading eigenvectors of the estimates' covariance. Leaving a fold
+   * out changes that covariance by a low rank, so its new eigenvectors are sought among the old
+   * leading ones and the fold's own rows.
+   *
+   * @param leading more of those eigenvectors than the rank, as rows
+   * @param values their eigenvalues
+   */
+  Errors truncation(int rank, DMatrixRMaj leading, double[] values) {
+    int rows = (int) Math.max(1, Math.min(mostRows() / 2.0, validation.count() / FOLDS));
+    return mean(
+        validation.batches(rows, Examples.ENOUGH),
+        batch -> {
+          Influence.Fit fit = influence.of(batch);
+          int count = batch.ones().length;
+          DMatrixRMaj both =
+              coordinates(
+                  Matrices.stack(statement.target().apply(batch.signals().get()), fit.residuals()),
+                  leading);
+          DMatrixRMaj targets = Matrices.rows(both, 0, count);
+          DMatrixRMaj residuals = Matrices.rows(both, count, 2 * count);
+          DMatrixRMaj newTargets =
+              Dense.multiply(inverse(withoutMean(batch, fit.resolution())), targets);
+          DMatrixRMaj newResiduals = Dense.multiply(inverse(complement(batch, fit)), residuals);
+          // The estimates' covariance is the targets' less the errors', and each loses the fold's
+          // term.
+          DMatrixRMaj covariance = Dense.multiplyTransA(residuals, newResiduals);
+          CommonOps_DDRM.subtractEquals(covariance, Dense.multiplyTransA(targets, newTargets));
+          CommonOps_DDRM.scale(validation.weight(), covariance);
+          Matrices.addToDiagonal(covariance, values);
+          Matrices.mirrorLower(covariance);
+          DMatrixRMaj kept =
+              rank == 0
+                  ? new DMatrixRMaj(0, both.numCols)
+                  : new SymmetricEigen(covariance).leading(rank).vectors();
+          DMatrixRMaj keptBefore = CommonOps_DDRM.identity(rank, both.numCols);
+          return new double[] {
+            outside(newTargets, kept) - outside(newResiduals, kept),
+            outside(targets, keptBefore) - outside(residuals, keptBefore),
+            0
+          };
+        });
+  }
+
+  private int mostRows() {
+    return Math.max(1, Math.min(MOST_ROWS, BATCH_VALUES / statement.moments().shape().size()));
+  }
+
+  private static Errors mean(
+      List<Supplier<Validation.Batch>> batches, Function<Validation.Batch, double[]> sumsOf) {
+    double[] total = new double[3];
+    double count = 0;
+    for (Supplier<Validation.Batch> next : batches) {
+      Validation.Batch batch = next.get();
+      Vectors.addScaled(total, 1, sumsOf.apply(batch));
+      count += Vectors.dot(batch.ones(), batch.ones());
+    }
+    return new Errors(total[0] / count, total[1] / count, total[2] / count);
+  }
+
+  /** I − H for the map of rank 0, which only estimates the mean. */
+  private DMatrixRMaj withoutMean(Validation.Batch batch, double resolution) {
+    DMatrixRMaj matrix = CommonOps_DDRM.identity(batch.ones().length);
+    CommonOps_DDRM.scale(1 + resolution, matrix);
+    Matrices.addOuterProduct(matrix, -validation.meanWeight(), batch.ones());
+    return matrix;
+  }
+
+  /** I − H. */
+  private DMatrixRMaj complement(Validation.Batch batch, Influence.Fit fit) {
+    DMatrixRMaj matrix = withoutMean(batch, fit.resolution());
+    CommonOps_DDRM.addEquals(matrix, -validation.weight(), fit.products());
+    return matrix;
+  }
+
+  private static DMatrixRMaj inverse(DMatrixRMaj symmetric) {
+    return symmetric.numRows == 1
+        ? Matrices.rowView(Vectors.reciprocals(symmetric.data))
+        : Cholesky.of(symmetric).factor().timesInverse(CommonOps_DDRM.identity(symmetric.numRows));
+  }
+
+  /** Each row along the leading vectors, and then along a basis of what that leaves of the rows. */
+  private static DMatrixRMaj coordinates(DMatrixRMaj rows, DMatrixRMaj leading) {
+    DMatrixRMaj along = Dense.multiplyTransB(rows, leading);
+    DMatrixRMaj rest = CommonOps_DDRM.subtract(rows, Dense.multiply(along, leading), null);
+    double[] lengths =
+        Arrays.stream(Matrices.rowSquaredNorms(rows))
+            .map(length -> 1e-4 * Math.sqrt(length))
+            .toArray();
+    DMatrixRMaj across = Cholesky.of(Dense.rowGram(rest), lengths).factor().transpose();
+    return Matrices.transpose(Matrices.stack(Matrices.transpose(along), across));
+  }
+
+  /** The squared length of the rows outside the span of orthonormal vectors. */
+  private static double outside(DMatrixRMaj rows, DMatrixRMaj vectors) {
+    DMatrixRMaj inside = Dense.multiply(Dense.multiplyTransB(rows, vectors), vectors);
+    return Matrices.squaredNorm(CommonOps_DDRM.subtract(rows, inside, inside));
+  }
+
+  private static double squaredNormOfRow(DMatrixRMaj rows, int row) {
+    return Vectors.dot(rows.data, row * rows.numCols, rows.data, row * rows.numCols, rows.numCols);
+  }
+}

@@ -1,0 +1,157 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.internal.linalg.AxisLines;
+import io.github.bayesrisk.internal.linalg.CosineTransform;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.FrequencyBins;
+import io.github.bayesrisk.internal.moments.Spectrum;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * The normal matrix of a separable filter under white noise, whose products need no transform.
+ *
+ * <p>Along an axis, the cosine basis diagonalises a symmetric filter that is reflected at the ends.
+ * FᵀF is such a filter but for a few rows at each end, so there it is a diagonal plus a low rank.
+ */
+final class SeparableNormalMatrix implements NormalMatrix {
+  /** Entries below this share of the filter's centre are rounding error. */
+  private static final double ROUNDING = 1e-14;
+
+  /** diag(response) + basisᵀ·weighted. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+  private record Axis(AxisLines lines, double[] response, DMatrixRMaj basis, DMatrixRMaj weighted) {
+    DMatrixRMaj multiply(DMatrixRMaj rows) {
+      DMatrixRMaj product = Dense.multiply(Dense.multiplyTransB(rows, basis), weighted);
+      for (int at = 0; at < rows.getNumElements(); at += response.length) {
+        for (int k = 0; k < response.length; k++) {
+          product.data[at + k] += response[k] * rows.data[at + k];
+        }
+      }
+      return product;
+    }
+
+    double diagonal(int frequency) {
+      double sum = response[frequency];
+      for (int i = 0; i < basis.numRows; i++) {
+        sum += basis.get(i, frequency) * weighted.get(i, frequency);
+      }
+      return Math.max(0, sum);
+    }
+  }
+
+  /** One for each spatial axis, or none for the identity. */
+  private final List<Axis> axes;
+
+  private final double noiseVariance;
+  private final Spectrum diagonal;
+
+  private SeparableNormalMatrix(Shape shape, List<Axis> axes, double noiseVariance) {
+    this.axes = axes;
+    this.noiseVariance = noiseVariance;
+    FrequencyBins bins = FrequencyBins.smooth(shape);
+    diagonal =
+        Spectrum.ofScalars(
+            bins,
+            bin -> {
+              double product = 1 / noiseVariance;
+              for (int a = 0; a < axes.size(); a++) {
+                int length = axes.get(a).lines().length();
+                product *=
+                    axes.get(a).diagonal((int) Math.round(bins.frequencyAlong(a, bin) * length));
+              }
+              return product;
+            });
+  }
+
+  /** Empty if the operator is not separable, or not a filter along each axis. */
+  static Optional<NormalMatrix> of(ForwardOperator operator, double noiseVariance) {
+    Shape shape = operator.inputShape();
+    List<Axis> axes = new ArrayList<>();
+    if (!(operator instanceof Identity)) {
+      List<DMatrixRMaj> matrices =
+          operator.axes().map(each -> along(each, shape)).orElse(List.of());
+      AxisLines[] lines = AxisLines.of(shape.spatialAxes(), shape.channels());
+      for (int a = 0; a < matrices.size(); a++) {
+        split(lines[a], Dense.columnGram(matrices.get(a))).ifPresent(axes::add);
+      }
+      if (axes.size() < lines.length) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new SeparableNormalMatrix(shape, axes, noiseVariance));
+  }
+
+  private static List<DMatrixRMaj> along(ForwardOperator.Axes axes, Shape shape) {
+    return shape.isFlat()
+        ? List.of(Matrices.scaleRows(axes.across().copy(), i -> axes.down().get(0)))
+        : List.of(axes.down(), axes.across());
+  }
+
+  /** Takes the reflected filter of the middle row from the matrix, and factors what is left. */
+  private static Optional<Axis> split(AxisLines lines, DMatrixRMaj gram) {
+    int n = gram.numRows;
+    double[] filter = Vectors.of(2 * n, lag -> n / 2 + lag < n ? gram.get(n / 2, n / 2 + lag) : 0);
+    double rounding = ROUNDING * filter[0];
+    for (int i = 0; i < n; i++) {
+      for (int j = 0; j < n; j++) {
+        gram.add(i, j, -(filter[Math.abs(i - j)] + filter[i + j + 1] + filter[2 * n - 1 - i - j]));
+      }
+    }
+    double[] rest = Matrices.rowSquaredNorms(gram);
+    int[] ends = IntStream.range(0, n).filter(i -> Math.sqrt(rest[i]) > rounding).toArray();
+    if (2 * ends.length > n) {
+      return Optional.empty();
+    }
+    int[] lags = IntStream.range(1, n).filter(lag -> filter[lag] != 0).toArray();
+    double[] response =
+        Vectors.of(
+            n,
+            k ->
+                filter[0]
+                    + Arrays.stream(lags)
+                        .mapToDouble(lag -> 2 * filter[lag] * Math.cos(Math.PI * k * lag / n))
+                        .sum());
+    var none = new DMatrixRMaj(0, n);
+    if (ends.length == 0) {
+      return Optional.of(new Axis(lines, response, none, none));
+    }
+    DMatrixRMaj corners =
+        Matrices.selectRows(Matrices.transpose(Matrices.selectRows(gram, ends)), ends);
+    Eigenpairs pairs = new SymmetricEigen(corners).leading(ends.length);
+    int[] kept =
+        IntStream.range(0, ends.length).filter(i -> Math.abs(pairs.value(i)) > rounding).toArray();
+    DMatrixRMaj basis =
+        Dense.multiply(
+            Matrices.selectRows(pairs.vectors(), kept),
+            Matrices.selectRows(Matrices.transpose(CosineTransform.matrix(n)), ends));
+    return Optional.of(
+        new Axis(
+            lines, response, basis, Matrices.scaleRows(basis.copy(), i -> pairs.value(kept[i]))));
+  }
+
+  @Override
+  public Consumer<DMatrixRMaj> multiplication(RowWorker worker) {
+    return rows -> {
+      axes.forEach(axis -> axis.lines().transform(rows, axis::multiply));
+      Vectors.scale(rows.data, 1 / noiseVariance);
+    };
+  }
+
+  @Override
+  public Spectrum diagonal() {
+    return diagonal;
+  }
+}

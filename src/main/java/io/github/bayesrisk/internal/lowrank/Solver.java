@@ -1,0 +1,21 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import org.ejml.data.DMatrixRMaj;
+
+/** Answers the questions that a problem is asked. Rows are measured from the problem's centre. */
+interface Solver {
+  /** The optimal map of at most this rank, with orthonormal decoder rows. */
+  Factors factors(int rank);
+
+  /** Its risk. */
+  double risk(int rank);
+
+  /** By how much each of its components lowers the risk. */
+  double[] gains(int rank);
+
+  /** The optimum with no limit on the rank, applied to each row of inputs. */
+  DMatrixRMaj estimate(DMatrixRMaj inputs);
+
+  /** What tells how that optimum would change if samples were left out. */
+  Influence influence();
+}

@@ -1,0 +1,168 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import java.util.Arrays;
+import java.util.function.Supplier;
+
+/**
+ * What a problem asks: estimate one projection of a signal from another projection plus noise.
+ * Inverse, denoising, autoencoding, forward and paired problems differ only in these parts.
+ *
+ * @param noise on the input. Photon noise has been fixed at the mean input
+ * @param targetNoise on the target, which adds to every risk and changes no map
+ * @param ridge the penalty on ‖A‖², which acts as noise on the input but is no error
+ * @param centred whether the map has a bias, so that covariances replace second moments
+ */
+public record Statement(
+    String name,
+    SignalMoments moments,
+    Projection input,
+    Noise noise,
+    Projection target,
+    Noise targetNoise,
+    double ridge,
+    boolean centred) {
+  /** The linear problem of these parts. It refuses noise of another size or scale. */
+  public static Statement of(
+      String name,
+      SignalMoments moments,
+      Projection input,
+      Noise noise,
+      Projection target,
+      Noise targetNoise) {
+    return new Statement(
+        name,
+        moments,
+        input,
+        on(input, noise, moments),
+        target,
+        on(target, targetNoise, moments),
+        0,
+        false);
+  }
+
+  /** Recovering x from F·x + ε, for moments that {@code source} describes. */
+  public static Statement inverse(
+      String source, SignalMoments moments, ForwardOperator operator, Noise noise) {
+    return of(
+        inverseName(source, operator, noise),
+        moments,
+        Projection.through(operator, moments.unit()),
+        noise,
+        signalOf(moments, operator),
+        Noise.none());
+  }
+
+  static String inverseName(String source, ForwardOperator operator, Noise noise) {
+    return (operator instanceof Identity
+            ? "denoising problem ("
+            : "inverse problem (" + operator + "; ")
+        + noise
+        + "; "
+        + source
+        + ")";
+  }
+
+  /** The signal as an operator takes it. It refuses moments of another shape. */
+  public static Projection signalOf(SignalMoments moments, ForwardOperator operator) {
+    Shape shape = moments.shape();
+    operator.inputShape().requireFits("the moments' samples", shape, moments.count());
+    return Projection.whole(shape.isFlat() ? operator.inputShape() : shape, moments.unit());
+  }
+
+  private static Noise on(Projection side, Noise noise, SignalMoments moments) {
+    Supplier<double[]> mean = () -> side.apply(Matrices.rowView(moments.mean().value())).data;
+    Noise fixed = noise.gain() > 0 ? noise.atMean(mean.get()) : noise;
+    double sigma = rootMeanVariance(fixed, side.size());
+    // Pixels are refused only noise stronger than white, so the mean is seldom needed.
+    if (sigma > 1) {
+      new Scale(side.unit(), Vectors.norm(mean.get()) / Math.sqrt(side.size())).requireNoise(sigma);
+    }
+    return fixed;
+  }
+
+  /** The standard deviation of the noise on a typical one of this many values. */
+  public static double rootMeanVariance(Noise noise, int size) {
+    return noise.sigma().orElseGet(() -> Math.sqrt(Vectors.sum(noise.variances(size)) / size));
+  }
+
+  /** For maps with a bias. */
+  public Statement affine() {
+    return new Statement(name, moments, input, noise, target, targetNoise, ridge, true);
+  }
+
+  /** With a penalty, for inputs that have no noise. */
+  public Statement withRidge(double newRidge) {
+    String newName = name + " with ridge " + newRidge;
+    return new Statement(newName, moments, input, noise, target, targetNoise, newRidge, centred);
+  }
+
+  /** The same question about other moments. */
+  public Statement withMoments(String newName, SignalMoments newMoments) {
+    return new Statement(newName, newMoments, input, noise, target, targetNoise, ridge, centred);
+  }
+
+  /** What is added to the input's second moment. */
+  public Noise noiseAndRidge() {
+    return ridge > 0 ? Noise.white(Math.sqrt(ridge)) : noise;
+  }
+
+  /** The smaller of the input's size and the target's. */
+  public int maximumRank() {
+    return Math.min(input.size(), target.size());
+  }
+
+  /** The part of the signal's covariance that is not explicit. */
+  StructuredCovariance implicit() {
+    return input.isPart() ? StructuredCovariance.NONE : moments.implicit();
+  }
+
+  /** For pairs, the variance of each target that no linear map of the inputs explains. */
+  double[] unexplained() {
+    double[] omitted = moments.omitted();
+    return input.isPart() && omitted.length > 0
+        ? target.apply(Matrices.rowView(omitted)).data
+        : new double[target.size()];
+  }
+
+  /** The variance of the noise on each target. */
+  double[] targetVariances() {
+    return targetNoise.variances(target.size());
+  }
+
+  /** The point that signals are measured from: their mean if there is a bias, and otherwise 0. */
+  double[] centre() {
+    return centred ? moments.mean().value() : new double[moments.shape().size()];
+  }
+
+  /** A projection of the {@link #centre}. */
+  public double[] centreOf(Projection side) {
+    return centred ? side.apply(Matrices.rowView(centre())).data : new double[side.size()];
+  }
+
+  /** The unit of the inputs, and roughly their size. */
+  Scale inputScale() {
+    int size = input.size();
+    double[] mean = input.apply(Matrices.rowView(moments.mean().value())).data;
+    double variance =
+        input.isPart()
+            ? Vectors.sum(Arrays.copyOf(moments.variances(), size)) / size
+            : moments.totalVariance() / moments.shape().size();
+    double sigma = rootMeanVariance(noise, size);
+    return new Scale(
+        input.unit(), Math.sqrt(Vectors.dot(mean, mean) / size + variance + sigma * sigma));
+  }
+
+  @Override
+  public String toString() {
+    return (centred ? "affine " : "linear ") + name;
+  }
+}

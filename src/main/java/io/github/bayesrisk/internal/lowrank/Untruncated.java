@@ -1,0 +1,39 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+
+/** The {@link GeneralSolution} with no limit on the rank, which needs no SVD. */
+final class Untruncated {
+  /** A row is independent for certain if this share of its length is its own. */
+  private static final double CLEARLY_INDEPENDENT = 1e-3;
+
+  private Untruncated() {}
+
+  /** With nothing to truncate, any basis of C's rows will do. */
+  static Factors of(GeneralSolution solution, double[] targetScale) {
+    DMatrixRMaj ct = solution.ct();
+    if (ct.numRows > 0 && ct.numRows <= ct.numCols && hasIndependentRows(ct, targetScale)) {
+      return new Factors(
+          solution.ly().timesPseudoinverse(CommonOps_DDRM.identity(ct.numRows)), ct.copy());
+    }
+    DMatrixRMaj basis = new ColumnSpace(ct, targetScale).basis();
+    return new Factors(solution.ly().timesPseudoinverse(basis), Dense.multiply(basis, ct));
+  }
+
+  /**
+   * Squaring can only lose rank, so a full rank here is certain, and far cheaper to find than by
+   * pivoted QR.
+   */
+  private static boolean hasIndependentRows(DMatrixRMaj ct, double[] targetScale) {
+    DMatrixRMaj gram =
+        Dense.rowGram(Matrices.scaleColumns(ct.copy(), Vectors.reciprocals(targetScale)));
+    double[] least = Vectors.of(gram.numRows, i -> CLEARLY_INDEPENDENT);
+    return Cholesky.of(gram, least).factor().rank() == gram.numRows;
+  }
+}

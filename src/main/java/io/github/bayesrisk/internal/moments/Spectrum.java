@@ -1,0 +1,262 @@
+package io.github.bayesrisk.internal.moments;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.AxisLines;
+import io.github.bayesrisk.internal.linalg.CosineTransform;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Require;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.MatrixFeatures_DDRM;
+
+/**
+ * A matrix that is block-diagonal in the cosine basis, with a block across the channels at each
+ * frequency. As a covariance, it is that of signals which look alike everywhere.
+ */
+public final class Spectrum implements Serializable {
+  /** Computes one block from the blocks of two spectra at the same frequency. */
+  public interface BlockFunction {
+    /** Overwrites {@code result}. It may overwrite the arguments too. */
+    void apply(DMatrixRMaj first, DMatrixRMaj second, DMatrixRMaj result);
+  }
+
+  private static final long serialVersionUID = 1;
+
+  /** A channel that the others explain to within this share of its variance depends on them. */
+  private static final double DEPENDENT = 1e-13;
+
+  private final FrequencyBins bins;
+  private final int channels;
+  private final double[] blocks;
+
+  /** Keeps hold of the blocks: one after another, each row-major. */
+  public Spectrum(FrequencyBins bins, double[] blocks) {
+    this.bins = bins;
+    channels = bins.shape().channels();
+    this.blocks = Require.finite("the spectrum", blocks, bins.size() * channels * channels);
+  }
+
+  /** A multiple of the identity in each bin. */
+  public static Spectrum ofScalars(FrequencyBins bins, IntToDoubleFunction scalar) {
+    int channels = bins.shape().channels();
+    double[] blocks = new double[bins.size() * channels * channels];
+    for (int row = 0; row < blocks.length / channels; row++) {
+      blocks[row * channels + row % channels] = scalar.applyAsDouble(row / channels);
+    }
+    return new Spectrum(bins, blocks);
+  }
+
+  /** A multiple of the identity. */
+  public static Spectrum white(Shape shape, double variance) {
+    int[] ones = Arrays.stream(shape.spatialAxes()).map(length -> 1).toArray();
+    return ofScalars(new FrequencyBins(shape, ones), bin -> variance);
+  }
+
+  /** The transform into the basis of a shape's spectra. */
+  public static CosineTransform basis(Shape shape) {
+    return new CosineTransform(shape.spatialAxes(), shape.channels());
+  }
+
+  /** The shape of a sample. */
+  public Shape shape() {
+    return bins.shape();
+  }
+
+  /** Which frequencies share a block. */
+  public FrequencyBins bins() {
+    return bins;
+  }
+
+  /** The blocks, shared with this object. */
+  public double[] blocks() {
+    return blocks;
+  }
+
+  /** This times a number. */
+  public Spectrum scaled(double factor) {
+    return new Spectrum(bins, Vectors.of(blocks.length, i -> factor * blocks[i]));
+  }
+
+  /** The sum. */
+  public Spectrum plus(Spectrum other) {
+    return combine(other, (first, second, sum) -> CommonOps_DDRM.add(first, second, sum));
+  }
+
+  /** A function of both spectra, frequency by frequency. */
+  public Spectrum combine(Spectrum other, BlockFunction function) {
+    FrequencyBins finest = bins.finest(other.bins);
+    int entries = channels * channels;
+    double[] combined = Matrices.allocate(finest.size(), entries).data;
+    var first = new DMatrixRMaj(channels, channels);
+    var second = new DMatrixRMaj(channels, channels);
+    var result = new DMatrixRMaj(channels, channels);
+    for (int bin = 0; bin < combined.length / entries; bin++) {
+      copyBlock(finest, bin, combined.length, first);
+      other.copyBlock(finest, bin, combined.length, second);
+      function.apply(first, second, result);
+      System.arraycopy(result.data, 0, combined, bin * entries, entries);
+    }
+    return new Spectrum(finest, combined);
+  }
+
+  private void copyBlock(FrequencyBins finer, int bin, int finerEntries, DMatrixRMaj block) {
+    int own = finerEntries == blocks.length ? bin : bins.binOf(finer, bin);
+    System.arraycopy(blocks, own * block.data.length, block.data, 0, block.data.length);
+  }
+
+  /**
+   * L with L·Lᵀ = this, from each block's Cholesky factor. A dependent channel has a column of 0.
+   */
+  public Spectrum root() {
+    return combine(this, (block, unused, lower) -> factor(block, lower));
+  }
+
+  /** An inverse that is good enough for a preconditioner. A block of zeros stays so. */
+  public Spectrum inverse() {
+    return combine(
+        this,
+        (block, unused, inverse) -> {
+          double trace = CommonOps_DDRM.trace(block);
+          if (channels == 1 || trace == 0) {
+            inverse.fill(trace > 0 ? 1 / trace : 0);
+            return;
+          }
+          Matrices.addToDiagonal(block, Vectors.of(channels, c -> DEPENDENT * trace));
+          CommonOps_DDRM.invertSPD(block, inverse);
+        });
+  }
+
+  private static void factor(DMatrixRMaj block, DMatrixRMaj lower) {
+    int n = block.numRows;
+    lower.zero();
+    for (int j = 0; j < n; j++) {
+      double pivot = block.get(j, j) - Vectors.dot(lower.data, j * n, lower.data, j * n, j);
+      for (int i = j; i < n && pivot > DEPENDENT * block.get(j, j); i++) {
+        double rest = block.get(i, j) - Vectors.dot(lower.data, i * n, lower.data, j * n, j);
+        lower.set(i, j, rest / Math.sqrt(pivot));
+      }
+    }
+  }
+
+  /** Whether every block is symmetric and positive semidefinite, to rounding. */
+  public boolean isSemidefinite() {
+    Spectrum misfit =
+        combine(
+            root(),
+            (block, lower, result) -> {
+              CommonOps_DDRM.multTransB(lower, lower, result);
+              double size = CommonOps_DDRM.elementMaxAbs(block);
+              result.fill(
+                  MatrixFeatures_DDRM.isIdentical(block, result, Math.sqrt(DEPENDENT) * size)
+                      ? 0
+                      : 1);
+            });
+    return Vectors.max(misfit.blocks) == 0;
+  }
+
+  /** The transpose. */
+  public Spectrum transpose() {
+    return channels == 1
+        ? this
+        : combine(this, (block, unused, result) -> CommonOps_DDRM.transpose(block, result));
+  }
+
+  /** Overwrites each row of values with this matrix times it, and returns the rows. */
+  public DMatrixRMaj multiply(DMatrixRMaj rows, CosineTransform basis) {
+    return basis.inverse(multiplyCoefficients(basis.forward(rows)));
+  }
+
+  /** As {@link #multiply}, for rows that are in the cosine basis already. */
+  public DMatrixRMaj multiplyCoefficients(DMatrixRMaj rows) {
+    bins.forEachRun(
+        (first, firstBin, run) -> {
+          for (int row = 0; row < rows.numRows; row++) {
+            int at = row * rows.numCols + first * channels;
+            if (channels == 1) {
+              scaleRun(rows.data, at, firstBin, run);
+            } else {
+              multiplyRun(rows.data, at, firstBin, run);
+            }
+          }
+        });
+    return rows;
+  }
+
+  private void scaleRun(double[] values, int at, int firstBin, int[] run) {
+    for (int k = 0; k < run.length; k++) {
+      values[at + k] *= blocks[firstBin + run[k]];
+    }
+  }
+
+  private void multiplyRun(double[] values, int first, int firstBin, int[] run) {
+    double[] before = Arrays.copyOfRange(values, first, first + run.length * channels);
+    for (int i = 0; i < channels; i++) {
+      for (int k = 0; k < run.length; k++) {
+        values[first + k * channels + i] = 0;
+      }
+      // The long loop is innermost, because there are usually only three channels.
+      for (int j = 0, entries = channels * channels; j < channels; j++) {
+        int entry = firstBin * entries + i * channels + j;
+        for (int k = 0; k < run.length; k++) {
+          values[first + k * channels + i] +=
+              blocks[entry + run[k] * entries] * before[k * channels + j];
+        }
+      }
+    }
+  }
+
+  /** The trace. */
+  public double trace() {
+    double[] populations = bins.populations();
+    return Vectors.sum(Vectors.of(populations.length, bin -> populations[bin] * trace(bin)));
+  }
+
+  /** The trace of one bin's block. */
+  public double trace(int bin) {
+    double sum = 0;
+    for (int c = 0; c < channels; c++) {
+      sum += blocks[(bin * channels + c) * channels + c];
+    }
+    return sum;
+  }
+
+  /** The diagonal in the samples' own coordinates. */
+  public double[] variances() {
+    DMatrixRMaj values = Matrices.allocate(1, shape().size());
+    bins.forEachRun(
+        (first, firstBin, run) -> {
+          for (int i = 0; i < run.length * channels; i++) {
+            int row = (firstBin + run[i / channels]) * channels + i % channels;
+            values.data[first * channels + i] = blocks[row * channels + i % channels];
+          }
+        });
+    for (AxisLines axis : AxisLines.of(shape().spatialAxes(), channels)) {
+      axis.transform(values, Spectrum::ofSquaredCosines);
+    }
+    return basis(shape()).inverse(values).data;
+  }
+
+  /**
+   * The coefficients of a weighted sum of squared basis vectors. As cos²θ = (1 + cos 2θ) / 2, each
+   * is a constant plus twice its frequency, which is reflected if it passes the highest.
+   */
+  private static DMatrixRMaj ofSquaredCosines(DMatrixRMaj weights) {
+    int n = weights.numCols;
+    var coefficients = new DMatrixRMaj(weights.numRows, n);
+    for (int i = 0; i < weights.numRows; i++) {
+      for (int k = 0; k < n; k++) {
+        double weight = weights.get(i, k) / Math.sqrt(n);
+        coefficients.add(i, 0, weight);
+        if (k > 0 && 2 * k != n) {
+          coefficients.add(
+              i, Math.min(2 * k, 2 * (n - k)), Math.signum(n - 2.0 * k) * weight / Math.sqrt(2));
+        }
+      }
+    }
+    return coefficients;
+  }
+}
