@@ -29,18 +29,20 @@ final class IndependentNoise extends Noise {
 
   @Override
   public Samples addTo(Samples samples, long seed) {
-    double[] each = sigmas(samples.shape().size());
+    if (!white) {
+      requireSize(sigmas.length, samples.shape().size());
+    }
     if (Vectors.max(sigmas) == 0) {
       return samples;
     }
-    Scale.requireNoise(samples, Vectors.norm(each) / Math.sqrt(each.length));
+    Scale.requireNoise(samples, Vectors.norm(sigmas) / Math.sqrt(sigmas.length));
     return samples.map(
         samples.shape(),
         () ->
             (index, clean, noisy) -> {
               SplittableRandom random = Seeds.NOISE.stream(seed, index);
               for (int j = 0; j < clean.length; j++) {
-                noisy[j] = clean[j] + each[j] * random.nextGaussian();
+                noisy[j] = clean[j] + sigmas[white ? 0 : j] * random.nextGaussian();
               }
             });
   }

@@ -4,12 +4,12 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Padding;
+import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.DataStep;
 import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.restore.Alternation.Rounds;
-import io.github.bayesrisk.restore.Pieces.Place;
 import java.util.Arrays;
 
 /**
@@ -23,8 +23,7 @@ final class Deblurring implements Problem {
 
   private final Shape shape;
   private final Pieces pieces;
-  private final Grid frame;
-  private final Grid scene;
+  private final Selection frame;
   private final DataStep step;
 
   /** For a kernel that is {@link #normalised}. */
@@ -32,10 +31,12 @@ final class Deblurring implements Problem {
     this.shape = shape;
     int[] kernel = Convolution.of(shape, psf).kernel().shape().dimensions();
     pieces = new Pieces(shape, axis -> kernel[axis] - 1);
-    frame = new Grid(pieces.shape().spatialAxes());
-    scene = frame.withLengths(axis -> frame.length(axis) + kernel[axis] - 1);
-    Shape seen = shape.withSpatialAxes(scene.perAxis(scene::length));
-    step = DataStep.of(Convolution.of(seen, psf).withPadding(Padding.VALID));
+    int[] lengths = pieces.shape().spatialAxes();
+    Grid grid = new Grid(lengths);
+    int[] scene = grid.perAxis(axis -> lengths[axis] + kernel[axis] - 1);
+    frame = Selection.box(scene, grid.perAxis(axis -> (kernel[axis] - 1) / 2), lengths);
+    step =
+        DataStep.of(Convolution.of(shape.withSpatialAxes(scene), psf).withPadding(Padding.VALID));
   }
 
   /** A copy of the kernel with a sum of 1. */
@@ -74,10 +75,10 @@ final class Deblurring implements Problem {
         context,
         (values, own) -> {
           double[] whole = Alternation.solve(step, Rounds.FOR_BLUR, values, own);
-          Pieces.copyBox(
-              frame,
-              new Place(whole, scene, axis -> (scene.length(axis) - frame.length(axis)) / 2),
-              new Place(values, frame, axis -> 0));
+          for (int index = 0; index < shape.channels(); index++) {
+            var channel = new Selection.Channel(index, shape.channels());
+            frame.apply(whole, channel, values, channel);
+          }
           return values;
         });
   }

@@ -114,29 +114,19 @@ final class Pieces {
 
   /** Copies a piece's core to its place in the whole image. */
   private void write(double[] values, int index, double[] whole) {
-    copyBox(
-        image.withLengths(axis -> boundary(index, axis, 1) - boundary(index, axis, 0)),
-        new Place(values, piece, axis -> boundary(index, axis, 0) - start(index, axis)),
-        new Place(whole, image, axis -> boundary(index, axis, 0)));
-  }
-
-  /** A position in an image whose channels are interleaved. */
-  record Place(double[] values, Grid grid, IntUnaryOperator corner) {}
-
-  /** Copies all channels of a box. */
-  static void copyBox(Grid box, Place from, Place to) {
-    int channels = from.values.length / from.grid.size();
-    int source = from.grid.point(from.corner);
-    int target = to.grid.point(to.corner);
-    int[] sourceRows = from.grid.rowOffsets(box);
-    int[] targetRows = to.grid.rowOffsets(box);
+    Grid core = image.withLengths(axis -> boundary(index, axis, 1) - boundary(index, axis, 0));
+    int source = piece.point(axis -> boundary(index, axis, 0) - start(index, axis));
+    int target = image.point(axis -> boundary(index, axis, 0));
+    int[] sourceRows = piece.rowOffsets(core);
+    int[] targetRows = image.rowOffsets(core);
+    int channels = shape.channels();
     for (int row = 0; row < sourceRows.length; row++) {
       System.arraycopy(
-          from.values,
+          values,
           (source + sourceRows[row]) * channels,
-          to.values,
+          whole,
           (target + targetRows[row]) * channels,
-          box.rowLength() * channels);
+          core.rowLength() * channels);
     }
   }
 
