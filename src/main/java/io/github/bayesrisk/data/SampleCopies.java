@@ -59,24 +59,32 @@ final class SampleCopies {
               int count = Math.min(rows, indices.length - part * rows);
               return new Block(Block.allocate(encoding, count * size), encoding, 0, count, size);
             });
-    int from = Arrays.stream(indices).min().orElse(0);
-    int to = Arrays.stream(indices).max().orElse(-1) + 1;
-    samples
-        .slice(from, to)
-        .forEachBatch(
-            (first, batch) ->
-                Parallel.forEach(
-                    parts.size(),
-                    part -> {
-                      Block block = parts.get(part);
-                      for (int i = 0; i < block.count(); i++) {
-                        int row = indices[part * rows + i] - first - from;
-                        if (row >= 0 && row < batch.count()) {
-                          batch.blocks().copy(row, row + 1, block.array(), i * size);
-                        }
-                      }
-                    }));
+    if (samples.isStreamed()) {
+      int from = Arrays.stream(indices).min().orElse(0);
+      samples
+          .slice(from, Arrays.stream(indices).max().orElse(-1) + 1)
+          .forEachBatch((first, batch) -> fill(parts, indices, batch.blocks(), from + first));
+    } else {
+      fill(parts, indices, samples.blocks(), 0);
+    }
     return new Blocks(parts);
+  }
+
+  /**
+   * Copies to their places those chosen samples that lie in the batch that starts at {@code first}.
+   */
+  private static void fill(List<Block> parts, int[] indices, Blocks batch, int first) {
+    Parallel.forEach(
+        parts.size(),
+        part -> {
+          Block block = parts.get(part);
+          for (int i = 0; i < block.count(); i++) {
+            int row = indices[part * parts.get(0).count() + i] - first;
+            if (row >= 0 && row < batch.count()) {
+              batch.copy(row, row + 1, block.array(), i * block.size());
+            }
+          }
+        });
   }
 
   static Samples ofColumns(Samples samples, List<String> names) {
