@@ -1,6 +1,9 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One pass through samples, which hands them over in memory and checks what a source gives. */
@@ -31,6 +34,32 @@ final class Batches implements SampleReader {
   /** How many samples of this size make a batch. */
   static int rows(int size, Encoding encoding) {
     return (int) Math.max(1, BYTES / ((long) size * encoding.bytes()));
+  }
+
+  static void forEach(Samples samples, int size, Samples.BatchConsumer consumer) {
+    try (SampleReader reader = samples.reader()) {
+      for (long first = 0; first < samples.count(); first += size) {
+        Parallel.stopIfInterrupted();
+        consumer.accept((int) first, reader.next((int) Math.min(size, samples.count() - first)));
+      }
+    }
+  }
+
+  static void forEachPair(Samples samples, Samples other, Samples.PairConsumer consumer) {
+    try (SampleReader others = other.reader()) {
+      forEach(
+          samples,
+          Math.min(rows(samples), rows(other)),
+          (first, batch) -> consumer.accept(first, batch, others.next(batch.count())));
+    }
+  }
+
+  /** All batches of a stream, in memory. */
+  static Blocks collect(Samples samples) {
+    Blocks.requireRoom(samples.count(), samples.shape().size(), samples.encoding());
+    List<Block> parts = new ArrayList<>();
+    samples.forEachBatch((first, batch) -> parts.addAll(batch.blocks().parts()));
+    return new Blocks(parts);
   }
 
   @Override

@@ -7,18 +7,24 @@ import io.github.bayesrisk.internal.support.Require;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** New samples gathered from a user's arrays, or from rows or columns of other samples. */
 final class SampleCopies {
   private SampleCopies() {}
 
+  /** Runs the copying of a user's matrix of this many rows. */
+  static Samples ofMatrix(int rows, Supplier<Samples> copy) {
+    return Memory.guard(
+        () -> "a copy of " + rows + " rows",
+        "give them in one array to Samples.wrap, which makes no copy",
+        copy);
+  }
+
   /** From a {@code double[][]} or a {@code float[][]}. */
   static Samples ofRows(Object[] rows, Encoding encoding) {
     Require.atLeast("the number of rows", rows.length, 1);
-    return Memory.guard(
-        () -> "a copy of " + rows.length + " rows",
-        "give them in one array to Samples.wrap, which makes no copy",
-        () -> copyOfRows(rows, encoding));
+    return ofMatrix(rows.length, () -> copyOfRows(rows, encoding));
   }
 
   private static Samples copyOfRows(Object[] rows, Encoding encoding) {
@@ -47,7 +53,16 @@ final class SampleCopies {
   }
 
   /** The chosen samples in their own encoding. A stream is read once, as far as is needed. */
-  static Blocks selected(Samples samples, int[] indices) {
+  static Samples selected(Samples samples, int[] indices) {
+    return Memory.guard(
+        () -> "selecting " + indices.length + " of " + samples,
+        "select fewer, or take a slice",
+        () ->
+            new Samples(
+                copyOf(samples, indices), samples.shape(), samples.labels().select(indices)));
+  }
+
+  private static Blocks copyOf(Samples samples, int[] indices) {
     int size = samples.shape().size();
     Encoding encoding = samples.encoding();
     Blocks.requireRoom(indices.length, size, encoding);

@@ -1,12 +1,9 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Memory;
-import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.awt.image.BufferedImage;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -87,18 +84,12 @@ public final class Samples {
 
   /** A copy of the rows, each of the given shape. */
   public static Samples of(DMatrixRMaj rows, Shape shape) {
-    return Memory.guard(
-        () -> "a copy of " + rows.numRows + " rows",
-        "use Samples.wrap, which makes no copy",
-        () -> wrap(rows.copy(), shape));
+    return SampleCopies.ofMatrix(rows.numRows, () -> wrap(rows.copy(), shape));
   }
 
   /** A copy of the rows, as vectors. */
   public static Samples of(SimpleMatrix rows) {
-    return Memory.guard(
-        () -> "a copy of " + rows.getNumRows() + " rows",
-        "use Samples.wrap, which makes no copy",
-        () -> of(rows.toArray2()));
+    return SampleCopies.ofMatrix(rows.getNumRows(), () -> of(rows.toArray2()));
   }
 
   /** A copy of the rows, as vectors. */
@@ -213,25 +204,12 @@ public final class Samples {
   /** A copy of one sample. */
   public double[] get(int index) {
     requireIndex(index);
-    return Memory.guard(
-        () -> "a copy of one of " + this,
-        "read it in pieces, with copyPartTo",
-        () -> {
-          double[] row = new double[shape.size()];
-          copyTo(index, index + 1, row, 0);
-          return row;
-        });
+    return Extraction.row(this, index);
   }
 
   /** A copy of the value at one position of every sample, such as the y of a regression. */
   public double[] column(int position) {
-    if (position < 0 || position >= shape.size()) {
-      throw Require.invalid(
-          "position is %d, but a sample's %d values are numbered from 0", position, shape.size());
-    }
-    return map(Shape.of(1), () -> (index, values, result) -> result[0] = values[position])
-        .toMatrix()
-        .data;
+    return Extraction.column(this, position);
   }
 
   /**
@@ -248,14 +226,7 @@ public final class Samples {
 
   /** A copy as a count × size matrix. */
   public DMatrixRMaj toMatrix() {
-    DMatrixRMaj matrix =
-        Memory.guard(
-            () -> "a matrix of " + this,
-            "take a slice of the samples",
-            () -> Matrices.allocate(count(), shape.size()));
-    forEachBatch(
-        (first, batch) -> batch.copyTo(0, batch.count(), matrix.data, first * shape.size()));
-    return matrix;
+    return Extraction.matrix(this);
   }
 
   /**
@@ -433,10 +404,7 @@ public final class Samples {
   /** A copy, in memory, of the samples at these indices, which may repeat. */
   public Samples select(int... indices) {
     Arrays.stream(indices).forEach(this::requireIndex);
-    return Memory.guard(
-        () -> "selecting " + indices.length + " of " + this,
-        "select fewer, or take a slice",
-        () -> new Samples(SampleCopies.selected(this, indices), shape, labels.select(indices)));
+    return SampleCopies.selected(this, indices);
   }
 
   /** Each sample followed by the other set's, as one vector. They are joined as they are read. */
@@ -519,22 +487,12 @@ public final class Samples {
   /** As {@link #forEachBatch}, in step with as many other samples. */
   public void forEachBatchWith(Samples other, PairConsumer consumer) {
     requirePaired("samples", other, "others");
-    try (SampleReader others = other.reader()) {
-      forEachBatch(
-          Math.min(Batches.rows(this), Batches.rows(other)),
-          (first, batch) -> consumer.accept(first, batch, others.next(batch.count())));
-    }
+    Batches.forEachPair(this, other, consumer);
   }
 
   /** Hands over all samples in order, {@code size} at a time. */
   public void forEachBatch(int size, BatchConsumer consumer) {
-    Require.atLeast("size", size, 1);
-    try (SampleReader reader = reader()) {
-      for (long first = 0; first < count(); first += size) {
-        Parallel.stopIfInterrupted();
-        consumer.accept((int) first, reader.next((int) Math.min(size, count() - first)));
-      }
-    }
+    Batches.forEach(this, Require.atLeast("size", size, 1), consumer);
   }
 
   /** Opens one pass through the samples, for work that reads several sets in step. */
@@ -551,13 +509,7 @@ public final class Samples {
   }
 
   Blocks blocks() {
-    if (storage instanceof Blocks blocks) {
-      return blocks;
-    }
-    Blocks.requireRoom(count(), shape.size(), encoding());
-    List<Block> parts = new ArrayList<>();
-    forEachBatch((first, batch) -> parts.addAll(batch.blocks().parts()));
-    return new Blocks(parts);
+    return storage instanceof Blocks blocks ? blocks : Batches.collect(this);
   }
 
   Samples with(Storage other) {

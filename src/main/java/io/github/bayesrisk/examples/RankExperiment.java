@@ -8,6 +8,7 @@ import io.github.bayesrisk.baseline.LearnedEncoderDecoder;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.ImageGrid;
+import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.eval.RankSweep;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.GaussianBlur;
@@ -17,13 +18,15 @@ import io.github.bayesrisk.linalg.Backend;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
  * Sets the optimal map beside an encoder-decoder trained by gradient descent, for denoising and
- * deblurring over a range of ranks.
+ * deblurring over a range of ranks. Both see the plain moments of the training samples, as in the
+ * paper. The library's default, which chooses a prior and limits no rank, follows them.
  */
 public final class RankExperiment {
   private static final int[] RANKS = {5, 10, 25, 50, 100, 200};
@@ -94,7 +97,8 @@ public final class RankExperiment {
     Samples observed = NOISE.addTo(operator.apply(test), SEED);
     Map<Integer, LowRankMap> learned = learn(name, operator, ranks);
     RankSweep sweep = RankSweep.of(problem, observed, test, ranks).with("learned", learned::get);
-    out.printf("%n%s: squared error of a sample%n%s%n%n", name, sweep.toText());
+    out.printf("%n%s: squared error of a sample%n%s%n", name, sweep.toText());
+    Samples byDefault = estimateByDefault(operator, observed);
     sweep.writeCsv(folder.resolve(name + ".csv"));
     sweep.writePlot("Error against rank: " + name, folder.resolve(name + "-error.png"));
     if (!test.shape().isFlat()) {
@@ -104,8 +108,21 @@ public final class RankExperiment {
           .withRow(
               "learned, rank " + rank, Objects.requireNonNull(learned.get(rank)).apply(observed))
           .withRow("optimal, rank " + rank, problem.optimalMap(rank).apply(observed))
+          .withRow("default", byDefault)
           .write(folder.resolve(name + "-images.png"));
     }
+  }
+
+  private Samples estimateByDefault(ForwardOperator operator, Samples observed) {
+    BayesRisk problem = BayesRisk.inverse(train, operator, NOISE, progress);
+    Samples estimates = problem.posterior().apply(observed);
+    out.printf(
+        Locale.ROOT,
+        "default: %.4g expected on new samples, %.4g held out%n%s%n%n",
+        problem.heldOutRisk(),
+        Metrics.squaredError(test, estimates).mean(),
+        problem);
+    return estimates;
   }
 
   /** Trains the ranks side by side, under one progress bar. */
