@@ -1,4 +1,4 @@
-# The benchmark's peers, and the tools that check its Python.
+# The peers of the benchmarks and of the file formats, and the tools that check our Python.
 channels:
   - conda-forge
 dependencies:
@@ -10,5 +10,10 @@ dependencies:
   - scikit-image=0.26
   - pandas=3.0
   - cvxpy=1.9
+  - tifffile=2026
+  - imagecodecs=2026
+  - pillow=12
+  - nibabel=5.4
+  - h5py=3.16
   - mypy=1.20
   - ruff=0.16

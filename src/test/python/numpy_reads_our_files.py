@@ -1,4 +1,4 @@
-"""Runs the NumPy lines of docs/files.md on the files that NumpyExchangeTest left behind."""
+"""Runs the NumPy lines of docs/models.md on the files that NumpyExchangeTest left behind."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-(snippet,) = re.findall(r"```python\n(.*?)```", Path("docs/files.md").read_text(), re.DOTALL)
+(snippet,) = re.findall(r"```python\n(.*?)```", Path("docs/models.md").read_text(), re.DOTALL)
 os.chdir("target/numpy-exchange")
 names = {"np": np, "observed": np.load("observed.npy")}
 exec(snippet, names)

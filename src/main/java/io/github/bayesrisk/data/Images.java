@@ -1,5 +1,6 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.awt.Transparency;
@@ -8,13 +9,18 @@ import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.ComponentColorModel;
 import java.awt.image.DataBuffer;
+import java.awt.image.DataBufferByte;
+import java.awt.image.DataBufferDouble;
+import java.awt.image.DataBufferFloat;
+import java.awt.image.DataBufferUShort;
 import java.awt.image.IndexColorModel;
+import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.awt.image.WritableRaster;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts images through their rasters: {@code getRGB} would change grey values and drop low bits.
@@ -24,21 +30,27 @@ final class Images {
 
   static Samples toSamples(List<BufferedImage> images) {
     Require.atLeast("the number of images", images.size(), 1);
-    Pixels[] decoded = new Pixels[images.size()];
-    Parallel.forEach(decoded.length, i -> decoded[i] = Pixels.of(images.get(i)));
-    int colours = 1;
+    return Memory.guard(
+        () -> "holding " + images.size() + " images",
+        "take fewer at a time and merge their moments",
+        () -> join(Parallel.map(images.size(), i -> Pixels.of(images.get(i)))));
+  }
+
+  private static Samples join(List<Pixels> decoded) {
+    Pixels first = decoded.get(0);
+    int colours = first.colours;
     boolean alpha = false;
-    for (int i = 0; i < decoded.length; i++) {
-      Pixels image = decoded[i];
-      if (image.height != decoded[0].height || image.width != decoded[0].width) {
+    for (int i = 0; i < decoded.size(); i++) {
+      Pixels image = decoded.get(i);
+      if (image.height != first.height || image.width != first.width) {
         throw Require.invalid(
             "image %d is %d×%d (height × width), but image 0 is %d×%d",
-            i, image.height, image.width, decoded[0].height, decoded[0].width);
+            i, image.height, image.width, first.height, first.width);
       }
-      if (image.colours != colours && Math.min(image.colours, colours) > 1) {
+      // Only grey among colour has an evident meaning.
+      if (image.colours != colours && image.colours * colours != 3) {
         throw Require.invalid(
-            "image %d has %d colour channels, but an earlier one has %d",
-            i, image.colours, colours);
+            "image %d has %d channels, but an earlier one has %d", i, image.colours, colours);
       }
       colours = Math.max(colours, image.colours);
       alpha |= image.translucent;
@@ -46,22 +58,26 @@ final class Images {
     int channels = colours + (alpha ? 1 : 0);
     Shape shape =
         channels == 1
-            ? Shape.of(decoded[0].height, decoded[0].width)
-            : Shape.of(decoded[0].height, decoded[0].width, channels);
-    List<Block> blocks = new ArrayList<>();
-    for (int i = 0; i < decoded.length; i++) {
-      blocks.add(
-          Block.checked(
-              decoded[i].withChannels(colours, channels), decoded[i].encoding, i, 1, shape.size()));
-    }
-    return new Samples(new Blocks(blocks), shape, List.of());
+            ? Shape.of(first.height, first.width)
+            : Shape.image(first.height, first.width, channels);
+    int allColours = colours;
+    return Samples.concat(
+        Parallel.map(
+            decoded.size(),
+            i -> {
+              Pixels image = decoded.get(i);
+              Block block =
+                  Block.checked(
+                      image.withChannels(allColours, channels), image.encoding, i, 1, shape.size());
+              return new Samples(new Blocks(List.of(block)), shape, List.of());
+            }));
   }
 
   static BufferedImage toImage(double[] values, Shape shape, Encoding encoding) {
     int channels = shape.channels();
     if (channels > 4) {
       throw Require.invalid(
-          "shape is %s, but an image is (height, width, channels) with at most 4 channels", shape);
+          "shape is %s, but a picture has at most 4 channels: write .tif or .npy", shape);
     }
     boolean deep = encoding == Encoding.PIXELS_16;
     boolean alpha = channels % 2 == 0;
@@ -101,14 +117,20 @@ final class Images {
       int length = Shape.of(image.getHeight(), width, bands).size();
       Blocks.requireRoom(1, length, encoding);
       Object values = Block.allocate(encoding, length);
-      double[] row = new double[width * bands];
       boolean translucent = false;
-      for (int y = 0; y < image.getHeight(); y++) {
-        readRow(image, y, encoding, row);
-        for (int at = bands - 1; model.hasAlpha() && at < row.length; at += bands) {
-          translucent |= row[at] != encoding.divisor();
+      if (isPlain(image, encoding)) {
+        copyPlain(image.getRaster(), values);
+        translucent = model.hasAlpha() && isTranslucent(image.getAlphaRaster(), encoding);
+      } else {
+        double[] row = new double[width * bands];
+        for (int y = 0; y < image.getHeight(); y++) {
+          Parallel.stopIfInterrupted();
+          readRow(image, y, encoding, row);
+          for (int at = bands - 1; model.hasAlpha() && at < row.length; at += bands) {
+            translucent |= row[at] != encoding.divisor();
+          }
+          store(row, values, y * row.length);
         }
-        store(row, values, y * row.length);
       }
       return new Pixels(values, encoding, image.getHeight(), width, colours, bands, translucent);
     }
@@ -135,6 +157,70 @@ final class Images {
       }
       return result;
     }
+  }
+
+  /** Whether each band is an array element of its own, which holds the stored value. */
+  private static boolean isPlain(BufferedImage image, Encoding encoding) {
+    ColorModel model = image.getColorModel();
+    int type = model.getTransferType();
+    int bits = DataBuffer.getDataTypeSize(type);
+    return model instanceof ComponentColorModel
+        && type != DataBuffer.TYPE_INT
+        && type != DataBuffer.TYPE_SHORT
+        && (encoding.divisor() == 1
+            || Arrays.stream(model.getComponentSize()).allMatch(size -> size == bits));
+  }
+
+  private static void copyPlain(Raster raster, Object values) {
+    int width = raster.getWidth();
+    int length = width * raster.getNumBands();
+    // A raster hands out its elements one by one, which is several times as slow as its array.
+    Object whole = wholeArray(raster);
+    Object row = null;
+    for (int y = 0; y < raster.getHeight(); y++) {
+      row = whole != null ? whole : raster.getDataElements(0, y, width, 1, row);
+      int from = whole != null ? y * length : 0;
+      if (row instanceof short[] shorts && values instanceof float[] floats) {
+        for (int i = 0; i < length; i++) {
+          floats[y * length + i] = (float) (shorts[from + i] & 0xFFFF);
+        }
+      } else {
+        System.arraycopy(row, from, values, y * length, length);
+      }
+    }
+  }
+
+  /** The raster's own array, if it holds just the interleaved values in our order. */
+  private static @Nullable Object wholeArray(Raster raster) {
+    int bands = raster.getNumBands();
+    DataBuffer data = raster.getDataBuffer();
+    if (!(raster.getSampleModel() instanceof PixelInterleavedSampleModel layout)
+        || raster.getParent() != null
+        || data.getOffset() != 0
+        || layout.getPixelStride() != bands
+        || layout.getScanlineStride() != bands * raster.getWidth()
+        || !Arrays.equals(layout.getBandOffsets(), IntStream.range(0, bands).toArray())) {
+      return null;
+    } else if (data instanceof DataBufferByte bytes) {
+      return bytes.getData();
+    } else if (data instanceof DataBufferUShort shorts) {
+      return shorts.getData();
+    } else if (data instanceof DataBufferFloat floats) {
+      return floats.getData();
+    }
+    return data instanceof DataBufferDouble doubles ? doubles.getData() : null;
+  }
+
+  private static boolean isTranslucent(Raster alpha, Encoding encoding) {
+    double[] row = new double[alpha.getWidth()];
+    for (int y = 0; y < alpha.getHeight(); y++) {
+      for (double value : alpha.getPixels(0, y, row.length, 1, row)) {
+        if (value != encoding.divisor()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private static Encoding encodingOf(ColorModel model) {

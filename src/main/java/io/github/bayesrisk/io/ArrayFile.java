@@ -69,7 +69,7 @@ final class ArrayFile {
   /** The samples, streamed if they are large. */
   Samples read() throws IOException {
     double bytes = (double) count * shape.size() * held.encoding().bytes();
-    return FileVersion.isStreamed(count, bytes) && !isColumnMajor()
+    return count > 1 && Memory.isForStreaming(bytes) && !isColumnMajor()
         ? Samples.streamed(
             count, shape, held.encoding(), first -> Failures.reading(path, () -> new Pass(first)))
         : load();
@@ -111,9 +111,7 @@ final class ArrayFile {
 
     Samples read(int rows) throws IOException {
       int step = Math.max(1, (type.bytes() == 1 ? BLOCK_BYTES : READ_BYTES) / rowBytes);
-      var buffer =
-          ByteBuffer.allocate((int) Math.min(READ_BYTES, (long) rows * rowBytes))
-              .order(header.order());
+      byte[] buffer = new byte[(int) Math.min(READ_BYTES, (long) rows * rowBytes)];
       List<Samples> blocks = new ArrayList<>();
       int end = position + rows;
       do {
@@ -127,7 +125,7 @@ final class ArrayFile {
       return Samples.concat(blocks);
     }
 
-    private Object readValues(int length, ByteBuffer buffer) throws IOException {
+    private Object readValues(int length, byte[] buffer) throws IOException {
       Object values = held.allocate(length);
       if (values instanceof byte[] bytes) {
         fill(bytes, length);
@@ -135,8 +133,8 @@ final class ArrayFile {
       }
       for (int at = 0, some; at < length; at += some) {
         some = Math.min(READ_BYTES / type.bytes(), length - at);
-        fill(buffer.array(), some * type.bytes());
-        type.decode(buffer, 0, values, at, some);
+        fill(buffer, some * type.bytes());
+        type.decode(ByteBuffer.wrap(buffer).order(header.order()), 0, values, at, some);
       }
       if (header.isScaled() && values instanceof double[] stored) {
         Arrays.setAll(stored, i -> header.slope() * stored[i] + header.intercept());

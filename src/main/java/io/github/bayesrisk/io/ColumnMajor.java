@@ -34,6 +34,10 @@ final class ColumnMajor {
     int count = header.count();
     int size = shape.size();
     int parts = header.parts();
+    Memory.require(
+        (double) count * size * type.encoding().bytes(),
+        () -> "an array of " + count + " samples of shape " + shape,
+        "save it in C order, which can be streamed");
     int[] order = storedColumns(header.dimensions());
     int step = Math.min(Math.max(MIN_SAMPLES, BLOCK_VALUES / size), Memory.MAX_ARRAY / size);
     return Samples.concat(
@@ -54,7 +58,7 @@ final class ColumnMajor {
   }
 
   /** For each row-major position in a sample, the column that holds it. */
-  private static int[] storedColumns(List<Integer> dimensions) {
+  static int[] storedColumns(List<Integer> dimensions) {
     int[] order = {0};
     for (int length : dimensions.subList(1, dimensions.size())) {
       int[] outer = order;

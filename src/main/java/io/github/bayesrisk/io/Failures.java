@@ -1,5 +1,7 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,6 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.zip.ZipException;
+import javax.imageio.IIOException;
 
 /** Turns every way in which reading can fail into the one documented exception. */
 final class Failures {
@@ -16,16 +19,20 @@ final class Failures {
     T run() throws IOException;
   }
 
+  private static final String WAY_OUT =
+      "save samples in C order as .npy or HDF5, which are streamed if each sample fits";
+
   private Failures() {}
 
+  /** Reads, in a guard against running out of memory. */
   static <T> T reading(Path path, Reading<T> reading) {
     try {
-      return reading.run();
-    } catch (IOException e) {
-      throw new Unreadable(path, e);
+      return Memory.guard(() -> "it", WAY_OUT, () -> unchecked(reading));
     } catch (Unreadable e) {
+      Parallel.stopIfInterrupted();
       throw e;
     } catch (UncheckedIOException e) {
+      Parallel.stopIfInterrupted(); // An interrupt closes the file that is being read.
       throw new Unreadable(path, Objects.requireNonNull(e.getCause()));
     } catch (IllegalArgumentException e) {
       // Here the bad argument came out of the file.
@@ -33,7 +40,39 @@ final class Failures {
     }
   }
 
-  private static String describe(IOException e) {
+  private static <T> T unchecked(Reading<T> reading) {
+    try {
+      return reading.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Runs a step of another library's reader, which throws all sorts on a damaged file. */
+  static <T> T inLibrary(String format, Reading<T> step) throws IOException {
+    try {
+      return step.run();
+    } catch (UncheckedIOException e) {
+      throw Objects.requireNonNull(e.getCause());
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      Throwable cause = e;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      if (cause instanceof OutOfMemoryError error) {
+        throw error;
+      } else if (e instanceof IOException own
+          && !(own instanceof IIOException)
+          && own.getCause() == null) {
+        throw own;
+      }
+      throw new IOException(
+          "the " + format + " file is damaged, truncated or of an unsupported kind (" + cause + ")",
+          e);
+    }
+  }
+
+  static String describe(IOException e) {
     if (e instanceof NoSuchFileException missing) {
       return "there is no such file as "
           + Path.of(String.valueOf(missing.getFile())).toAbsolutePath();

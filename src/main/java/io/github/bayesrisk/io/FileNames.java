@@ -1,5 +1,6 @@
 package io.github.bayesrisk.io;
 
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
@@ -12,11 +13,16 @@ final class FileNames {
     return Objects.toString(path.getFileName(), "");
   }
 
-  /** What follows the last dot, in lower case; empty if there is no dot. */
+  /** What follows the last dot, or {@code nii.gz}, in lower case; empty if there is no dot. */
   static String suffix(Path path) {
-    return of(path)
-        .substring(Math.min(of(path).length(), stem(path).length() + 1))
-        .toLowerCase(Locale.ROOT);
+    String name = of(path).toLowerCase(Locale.ROOT);
+    int dot = name.lastIndexOf('.');
+    return name.endsWith(".nii.gz") ? "nii.gz" : dot < 0 ? "" : name.substring(dot + 1);
+  }
+
+  /** Whether the path is also a {@link java.io.File}, which one inside a jar is not. */
+  static boolean isLocal(Path path) {
+    return path.getFileSystem().equals(FileSystems.getDefault());
   }
 
   static String stem(Path path) {

@@ -14,11 +14,6 @@ record FileVersion(Path path, List<Object> marks) {
         path, List.of(file.size(), file.lastModifiedTime(), String.valueOf(file.fileKey())));
   }
 
-  /** Whether samples of this many bytes are streamed: several, in over a quarter of the heap. */
-  static boolean isStreamed(int count, double bytes) {
-    return count > 1 && bytes > Runtime.getRuntime().maxMemory() / 4.0;
-  }
-
   void requireUnchanged() throws IOException {
     if (!marks.equals(of(path).marks)) {
       throw new IOException("it has changed since it was opened for streaming; read it again");

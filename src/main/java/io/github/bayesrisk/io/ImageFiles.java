@@ -1,46 +1,37 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
+import java.awt.image.IndexColorModel;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.imageio.IIOException;
-import javax.imageio.ImageReader;
-import javax.imageio.stream.FileImageInputStream;
 
-/** Reads an image or a folder of them. Every page of a TIFF stack is a sample. */
+/** Reads an image or a folder of them. */
 final class ImageFiles {
+  /** A folder holds a subfolder of this name until all its images have been written. */
+  static final String DRAFTS = ".unfinished";
+
   private static final Set<String> SUFFIXES =
-      Set.of("png", "jpg", "jpeg", "jpe", "jfif", "tif", "tiff", "bmp");
+      Set.of("png", "jpg", "jpeg", "jpe", "jfif", "tif", "tiff", "btf", "bmp");
 
   /** Passing over these would silently lose samples. */
   private static final Set<String> OTHER_IMAGES =
       Set.of("gif", "webp", "heic", "avif", "jp2", "pgm", "ppm", "dcm", "exr");
-
-  /**
-   * A damaged JPEG draws only a warning from its decoder, which then makes up the missing pixels.
-   */
-  private static final Pattern DAMAGE =
-      Pattern.compile("(?i)truncated|premature|corrupt JPEG data: (bad|found)");
-
-  private record Page(Path file, int index, int height, int width, int bytesPerPixel) {}
-
-  private interface Use<T> {
-    T apply(ImageReader reader) throws IOException;
-  }
 
   private ImageFiles() {}
 
@@ -49,131 +40,156 @@ final class ImageFiles {
         || OTHER_IMAGES.contains(FileNames.suffix(path));
   }
 
-  /** The images directly in a folder, in natural order. */
-  static List<Path> list(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files
-          .filter(
-              file ->
-                  hasImageSuffix(file)
-                      && !FileNames.of(file).startsWith(".")
-                      && !Files.isDirectory(file)
-                      && !file.toFile().isHidden())
-          .sorted(
-              Comparator.comparing(FileNames::stem, NaturalOrder::compare)
-                  .thenComparing(FileNames::of))
-          .toList();
-    }
+  static boolean matches(byte[] start) {
+    return TiffDirectory.matches(start)
+        || JpegMarkers.matches(start)
+        || new String(start, StandardCharsets.ISO_8859_1).startsWith("\u0089PNG");
   }
 
-  static Samples read(List<Path> files) throws IOException {
+  /** The images directly in a folder, in natural order. There must be some. */
+  static List<Path> list(Path folder) throws IOException {
+    if (Files.exists(folder.resolve(DRAFTS))) {
+      throw new IOException(
+          "it is incomplete: its writing was stopped, or is still going on. Write it again or, to"
+              + " accept the images that it has, delete "
+              + folder.resolve(DRAFTS));
+    }
+    List<Path> files = present(folder);
     if (files.isEmpty()) {
       throw new IOException("it has no PNG, JPEG, TIFF or BMP file directly in it");
     }
-    List<Page> pages =
+    return files;
+  }
+
+  /** As {@link #list}, for a folder in any state. */
+  static List<Path> present(Path folder) throws IOException {
+    List<Path> images = new ArrayList<>();
+    try (Stream<Path> files = Files.list(folder)) {
+      for (Path file : files.filter(ImageFiles::hasImageSuffix).toList()) {
+        if (!FileNames.of(file).startsWith(".")
+            && !Files.isDirectory(file)
+            && !Files.isHidden(file)) {
+          images.add(file);
+        }
+      }
+    }
+    images.sort(
+        Comparator.comparing(FileNames::stem, NaturalOrder::compare).thenComparing(FileNames::of));
+    return images;
+  }
+
+  static Samples read(List<Path> files) throws IOException {
+    List<Picture> pictures =
         Parallel.map(
-                files.size(),
-                i -> withReader(files.get(i), reader -> pagesOf(files.get(i), reader)))
+                files.size(), i -> Failures.reading(files.get(i), () -> picturesOf(files.get(i))))
             .stream()
             .flatMap(List::stream)
             .toList();
-    Page first = pages.get(0);
-    double bytes = 0;
-    double largest = 0;
-    for (Page page : pages) {
-      if (page.height() != first.height() || page.width() != first.width()) {
+    Picture first = pictures.get(0);
+    for (Picture picture : pictures) {
+      if (!picture.size().equals(first.size())) {
         throw Require.invalid(
-            "%s%s is %d×%d (height × width), but %s is %d×%d",
-            FileNames.of(page.file()),
-            page.index() > 0 ? ", page " + (page.index() + 1) + "," : "",
-            page.height(),
-            page.width(),
-            FileNames.of(first.file()),
-            first.height(),
-            first.width());
+            "%s is %s (height × width), but %s is %s%s",
+            picture.name(),
+            picture.size(),
+            first.name(),
+            first.size(),
+            picture.file().equals(first.file())
+                ? ""
+                : "; SampleFiles.readEach reads images of mixed sizes");
       }
-      double own = (double) page.height() * page.width() * page.bytesPerPixel();
-      bytes += own;
-      largest = Math.max(largest, own);
     }
-    Memory.require(
-        bytes + 2 * largest * Math.min(pages.size(), Parallel.WORKERS),
-        () -> "reading " + pages.size() + " images of " + first.height() + "×" + first.width(),
-        "read fewer at a time and merge their moments");
-    // Decoded on demand, so that only the images being converted are held twice.
-    return Samples.ofImages(
-        new AbstractList<>() {
-          @Override
-          public BufferedImage get(int index) {
-            Page page = pages.get(index);
-            return withReader(page.file(), reader -> reader.read(page.index()));
-          }
-
-          @Override
-          public int size() {
-            return pages.size();
-          }
-        });
+    requireOneScale(pictures);
+    ColorModel model = first.model();
+    double bytes =
+        (double) pictures.size()
+            * first.depth()
+            * first.height()
+            * first.width()
+            * model.getNumComponents()
+            * (model.getComponentSize(0) <= Byte.SIZE
+                ? Byte.BYTES
+                : Math.max(Float.BYTES, model.getComponentSize(0) / Byte.SIZE));
+    // Otherwise the channels of the whole set depend on the pixels of every image.
+    boolean alike =
+        !model.hasAlpha() && pictures.stream().allMatch(picture -> isAlike(picture.model(), model));
+    return alike && pictures.size() > 1 && Memory.isForStreaming(bytes)
+        ? stream(pictures)
+        : decode(pictures);
   }
 
-  private static List<Page> pagesOf(Path file, ImageReader reader) throws IOException {
-    List<Page> pages = new ArrayList<>();
-    int count =
-        reader.getFormatName().toLowerCase(Locale.ROOT).contains("tif")
-            ? reader.getNumImages(true)
-            : 1;
-    for (int index = 0; index < Math.max(1, count); index++) {
-      ColorModel model = reader.getImageTypes(index).next().getColorModel();
-      if (model.getTransferType()
-          != reader.getImageTypes(0).next().getColorModel().getTransferType()) {
-        throw new IOException("page " + (index + 1) + " holds another type of number than page 1");
-      }
-      int bits = model.getComponentSize(0);
-      pages.add(
-          new Page(
-              file,
-              index,
-              reader.getHeight(index),
-              reader.getWidth(index),
-              model.getNumComponents()
-                  * (bits <= 8 ? Byte.BYTES : bits <= 16 ? Float.BYTES : Double.BYTES)));
+  private static boolean isAlike(ColorModel a, ColorModel b) {
+    boolean palette = a instanceof IndexColorModel || b instanceof IndexColorModel;
+    return a.equals(b)
+        || (!palette
+            && a.hasAlpha() == b.hasAlpha()
+            && Arrays.equals(a.getComponentSize(), b.getComponentSize()));
+  }
+
+  private static List<Picture> picturesOf(Path path) throws IOException {
+    FileVersion file = FileVersion.of(path);
+    if (OTHER_IMAGES.contains(FileNames.suffix(path))) {
+      throw new IOException("its format is not supported; convert it to PNG or TIFF");
     }
-    return pages;
+    boolean tiff;
+    try (InputStream in = Files.newInputStream(path)) {
+      tiff = TiffDirectory.matches(in.readNBytes(4));
+    }
+    return tiff ? TiffStack.pictures(file) : List.of(DecodedImages.picture(file));
   }
 
-  private static <T> T withReader(Path file, Use<T> use) {
-    return Failures.reading(
-        file,
-        () -> {
-          if (OTHER_IMAGES.contains(FileNames.suffix(file))) {
-            throw new IOException("its format is not supported; convert it to PNG or TIFF");
-          }
-          try (var in = new FileImageInputStream(file.toFile())) {
-            return decode(in, use);
-          }
-        });
-  }
-
-  private static <T> T decode(FileImageInputStream in, Use<T> use) throws IOException {
-    try {
-      ImageReader reader = ImageReaders.open(in);
-      List<String> warnings = new ArrayList<>();
-      reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
-      try {
-        T result = use.apply(reader);
-        for (String warning : warnings) {
-          if (DAMAGE.matcher(warning).find()) {
-            throw new IIOException(warning);
-          }
+  /** The rule is applied here, and not left to {@link Samples#ofImages}, to name the files. */
+  private static void requireOneScale(List<Picture> pictures) {
+    Picture pixels = pictures.stream().filter(Picture::isPixels).findFirst().orElse(null);
+    if (pixels != null && !pictures.stream().allMatch(Picture::isPixels)) {
+      Scale scale = Scale.of(decode(List.of(pixels)));
+      for (Picture other : pictures) {
+        if (!other.isPixels()) {
+          scale.requireMatches(
+              pixels.name(),
+              decode(List.of(other)),
+              other.name() + ", which SampleFiles.readEach can read on its own,");
         }
-        return result;
-      } finally {
-        reader.dispose();
       }
-    } catch (IIOException | RuntimeException | OutOfMemoryError e) {
-      // On damaged input the decoders throw all sorts, and allocate whatever length a field claims.
-      throw new IOException(
-          "the image is damaged, truncated or of an unsupported kind (" + e + ")", e);
     }
+  }
+
+  private static Samples stream(List<Picture> pictures) {
+    Samples head = decode(pictures.subList(0, 1));
+    return Samples.streamed(
+        pictures.size(),
+        head.shape(),
+        head.encoding(),
+        first -> {
+          int[] position = {first};
+          return count -> {
+            position[0] += count;
+            return count == 0
+                ? head.slice(0, 0)
+                : Failures.reading(
+                    pictures.get(position[0] - count).file().path(),
+                    () -> decode(pictures.subList(position[0] - count, position[0])));
+          };
+        });
+  }
+
+  private static Samples decode(List<Picture> pictures) {
+    // Decoded on demand, so that only the images being converted are held twice.
+    Samples images =
+        Samples.ofImages(
+            new AbstractList<>() {
+              @Override
+              public BufferedImage get(int index) {
+                return pictures.get(index).decode();
+              }
+
+              @Override
+              public int size() {
+                return pictures.size();
+              }
+            });
+    Picture first = pictures.get(0);
+    return images.withShape(
+        ImageShapes.of(first.depth(), first.height(), first.width(), images.shape().channels()));
   }
 }

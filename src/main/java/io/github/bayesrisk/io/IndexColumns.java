@@ -1,8 +1,10 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -13,7 +15,10 @@ final class IndexColumns {
       Pattern.compile(
           "(?i)(.*[ _])?(date|datetime|timestamp|id)|year|index|idx|row|no\\.|nr\\.?|#");
 
-  /** A first column is suspect after this many steps of 1; any other needs twice as many. */
+  /**
+   * A first column is suspect after this many steps of 1. Any other needs twice as many, and one
+   * more for each tenfold chance that the table gives to a coincidence.
+   */
   private static final int STEPS = 2;
 
   private final List<String> names;
@@ -46,12 +51,15 @@ final class IndexColumns {
   }
 
   void requireNone() {
+    Matcher indexName = INDEX_NAME.matcher("");
     for (int column = 0; names.size() > 1 && column < names.size(); column++) {
+      Parallel.stopIfInterrupted();
       String name = names.get(column);
       if (dates[column]
           || (column == 0 && firstIsUnnamed)
-          || (countsUp[column] && rows > (column == 0 ? STEPS : 2 * STEPS))
-          || INDEX_NAME.matcher(name).matches()) {
+          || (countsUp[column]
+              && rows > (column == 0 ? STEPS : 2 * STEPS + (int) Math.log10(names.size())))
+          || indexName.reset(name).matches()) {
         throw Require.invalid(
             "column '%s' is ambiguous: it looks like row numbers or dates, not data; leave it out"
                 + " with SampleFiles.read(path, TableFormat.auto().withoutColumns(\"%s\")), or keep"

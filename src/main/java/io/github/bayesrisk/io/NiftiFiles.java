@@ -50,7 +50,7 @@ final class NiftiFiles {
         path,
         file -> {
           try (OutputStream out =
-              FileNames.suffix(path).equals("gz") ? new QuickGzip(file) : file) {
+              FileNames.suffix(path).equals("nii.gz") ? new QuickGzip(file) : file) {
             out.write(header);
             NpyWriter.writeValues(samples, type, out);
           }

@@ -19,15 +19,17 @@ final class NpyWriter {
   /** Writes the array; if it is complex, its last axis holds the two parts. */
   static void write(Samples samples, boolean complex, OutputStream out) throws IOException {
     NumberType type = NumberType.exactFor(samples, complex);
-    int[] axes = samples.shape().dimensions();
     NpyFormat.writeHeader(
-        complex ? "c" + 2 * type.bytes() : type.code(),
-        IntStream.concat(
-                IntStream.of(samples.count()),
-                Arrays.stream(axes, 0, axes.length - (complex ? 1 : 0)))
-            .toArray(),
-        out);
+        complex ? "c" + 2 * type.bytes() : type.code(), axes(samples, complex), out);
     writeValues(samples, type, out);
+  }
+
+  /** The axes of the whole array, without that of a complex number's two parts. */
+  static int[] axes(Samples samples, boolean complex) {
+    int[] axes = samples.shape().dimensions();
+    return IntStream.concat(
+            IntStream.of(samples.count()), Arrays.stream(axes, 0, axes.length - (complex ? 1 : 0)))
+        .toArray();
   }
 
   /** Writes all samples, little-endian, as UINT8, FLOAT32 or FLOAT64. */
@@ -49,7 +51,7 @@ final class NpyWriter {
     }
   }
 
-  /** Writes values as FLOAT32, FLOAT64, UINT16 or INT64. */
+  /** Writes values as FLOAT32, FLOAT64, UINT8, UINT16 or INT64. */
   static void writeValues(double[] values, NumberType type, OutputStream out) throws IOException {
     ByteBuffer buffer =
         ByteBuffer.allocate(type.bytes() * Math.min(values.length, VALUES_PER_WRITE))
@@ -62,6 +64,7 @@ final class NpyWriter {
       }
       switch (type) {
         case FLOAT32 -> buffer.putFloat((float) value);
+        case UINT8 -> buffer.put((byte) (int) value);
         case UINT16 -> buffer.putShort((short) (int) value);
         case INT64 -> buffer.putLong((long) value);
         default -> buffer.putDouble(value);

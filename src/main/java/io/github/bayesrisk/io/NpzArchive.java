@@ -1,9 +1,11 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.support.AtomicFile;
 import io.github.bayesrisk.internal.support.Names;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -19,7 +21,7 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
 /** A zip archive of {@code .npy} arrays. It is open only while one of them is being read. */
-final class NpzArchive {
+final class NpzArchive implements NamedArrays {
   private static final String SUFFIX = ".npy";
 
   private final Path path;
@@ -27,7 +29,7 @@ final class NpzArchive {
 
   NpzArchive(Path path) throws IOException {
     this.path = path;
-    try (var zip = new ZipFile(path.toFile())) {
+    try (var zip = openZip()) {
       for (ZipEntry entry : Collections.list(zip.entries())) {
         if (entry.getName().endsWith(SUFFIX) && !entry.getName().startsWith("__MACOSX/")) {
           entries.put(withoutSuffix(entry.getName()), entry);
@@ -38,6 +40,23 @@ final class NpzArchive {
       throw new IOException(
           "it is a zip archive with no .npy array in it; unpack it or, if it is a workbook, export"
               + " it as CSV");
+    }
+  }
+
+  private ZipFile openZip() throws IOException {
+    if (FileNames.isLocal(path)) {
+      return new ZipFile(path.toFile());
+    }
+    // ZipFile needs a real file. It deletes the copy by the time that it is closed.
+    Path copy = Files.createTempFile("bayesrisk", ".npz");
+    try {
+      try (OutputStream out = Files.newOutputStream(copy)) {
+        Files.copy(path, out);
+      }
+      return new ZipFile(copy.toFile(), ZipFile.OPEN_READ | ZipFile.OPEN_DELETE);
+    } catch (IOException | RuntimeException e) {
+      Files.deleteIfExists(copy);
+      throw e;
     }
   }
 
@@ -67,21 +86,15 @@ final class NpzArchive {
         });
   }
 
-  List<String> names() {
+  @Override
+  public List<String> names() {
     return List.copyOf(entries.keySet());
   }
 
-  /** The name of the only array. */
-  String onlyName() throws IOException {
-    if (entries.size() > 1) {
-      throw new IOException("it holds several arrays, so name one of " + Names.list(names()));
-    }
-    return names().get(0);
-  }
-
-  ArrayFile array(String name) throws IOException {
+  @Override
+  public Samples read(String name) throws IOException {
     ByteSource source = source(name);
-    return new ArrayFile(path, source, ArrayFile.header(source, NpyFormat::parse));
+    return new ArrayFile(path, source, ArrayFile.header(source, NpyFormat::parse)).read();
   }
 
   ByteSource source(String name) throws IOException {
@@ -93,7 +106,7 @@ final class NpzArchive {
     return new ByteSource() {
       @Override
       public InputStream open() throws IOException {
-        var zip = new ZipFile(path.toFile());
+        var zip = openZip();
         try {
           InputStream in = zip.getInputStream(entry);
           if (in == null) {

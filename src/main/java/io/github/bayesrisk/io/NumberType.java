@@ -159,7 +159,7 @@ enum NumberType {
     };
   }
 
-  private static double unsigned(long bits) {
+  static double unsigned(long bits) {
     // The low bit is kept through the halving, so that the result is rounded once.
     return bits >= 0 ? (double) bits : 2 * (double) ((bits >>> 1) | (bits & 1));
   }

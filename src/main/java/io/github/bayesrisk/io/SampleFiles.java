@@ -3,116 +3,213 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.io.NiftiHeader.Geometry;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Reads and writes samples: NumPy's {@code .npy} and {@code .npz}, IDX, images, and tables.
+ * Reads and writes samples: NumPy's {@code .npy} and {@code .npz}, IDX, MAT, HDF5, NIfTI, images
+ * and tables.
  *
- * <p>The first axis of an array, each image and each row of a table is a sample. Unsigned 8-bit
- * arrays and 8- or 16-bit images are scaled to [0, 1], which {@link Samples#unscaled} undoes. An
- * array that would take more than a quarter of the heap is streamed from its file on every pass.
+ * <p>The first axis of an array, each image, each NIfTI volume and each row of a table is a sample.
+ * A complex number is a last axis of two. Unsigned 8-bit arrays and 8- or 16-bit images are scaled
+ * to [0, 1], which {@link Samples#unscaled} undoes.
  *
- * <p>A file that is missing, damaged, ambiguous or too large throws {@link
- * java.io.UncheckedIOException}.
+ * <p>Time is linear in the size of the file. Samples that would take more than a quarter of the
+ * heap are streamed from their file on every pass; tables, MAT files and Fortran order must fit.
+ * Each file is written beside its place and then moved there, so a crash leaves the old one whole.
  */
 public final class SampleFiles {
+  private static final String ONLY_NAME = "samples";
+
   private SampleFiles() {}
 
   /**
-   * The samples of an array, an archive with one array, an image, a folder of images, or a table.
+   * Reads a file, whose content decides how, or a folder of images of one size.
+   *
+   * @param path an array, an archive with one array, a volume, an image, a folder or a table
+   * @return its samples; the pages of a TIFF stack are samples until {@link Samples#asVolume}
+   * @throws UncheckedIOException if it is missing, damaged, ambiguous or too large
    */
   public static Samples read(Path path) {
     return Failures.reading(
         path,
-        () ->
-            switch (Kind.of(path)) {
-              case FOLDER -> ImageFiles.read(ImageFiles.list(path));
-              case IMAGE -> ImageFiles.read(List.of(path));
-              case NIFTI -> NiftiFiles.read(path);
-              case NPY -> readArray(path, NpyFormat::parse);
-              case IDX -> readArray(path, IdxFormat::parse);
-              case NPZ -> {
-                var archive = new NpzArchive(path);
-                yield archive.array(archive.onlyName()).read();
-              }
-              case TABLE -> TableReader.read(ByteSource.of(path), TableFormat.auto());
-            });
+        () -> {
+          FileKind kind = FileKind.of(path);
+          return switch (kind) {
+            case FOLDER -> ImageFiles.read(ImageFiles.list(path));
+            case IMAGE -> ImageFiles.read(List.of(path));
+            case NPY -> readArray(path, NpyFormat::parse);
+            case IDX -> readArray(path, IdxFormat::parse);
+            case NIFTI -> NiftiFiles.read(path);
+            case NPZ, HDF5, MAT, MAT_HDF5 -> arrays(kind, path).readOnly();
+            case TABLE -> TableReader.read(ByteSource.of(path), TableFormat.auto());
+          };
+        });
   }
 
-  /** The array of this name in an {@code .npz} archive, or the column of this name in a table. */
+  /**
+   * Reads one array of an {@code .npz}, MAT or HDF5 file, or one column of a table.
+   *
+   * @param name such as {@code train_images}, {@code scan/kspace} in an HDF5 group, or {@code
+   *     scan.kspace} in a MATLAB structure
+   * @return the samples along the first axis; {@link Samples#samplesLast} takes the last instead
+   * @throws UncheckedIOException as {@link #read(Path)}, or with a list of the names if none
+   *     matches
+   */
   public static Samples read(Path path, String name) {
     return Failures.reading(
         path,
-        () ->
-            switch (Kind.of(path)) {
-              case NPZ -> new NpzArchive(path).array(name).read();
-              case TABLE -> read(path, TableFormat.auto().withColumns(name));
-              default ->
-                  throw new IOException(
-                      "it has no part named '"
-                          + name
-                          + "': only archives and tables have names, so read it without one");
-            });
+        () -> {
+          FileKind kind = FileKind.of(path);
+          return kind == FileKind.TABLE
+              ? read(path, TableFormat.auto().withColumns(name))
+              : arrays(kind, path).read(name);
+        });
   }
 
-  /** The samples of a table, with its columns chosen or its ambiguities settled. */
+  /**
+   * Reads a table, with its columns chosen or its ambiguities settled.
+   *
+   * @return a sample for each row
+   * @throws UncheckedIOException as {@link #read(Path)}, or if the file is no table
+   */
   public static Samples read(Path path, TableFormat format) {
     return Failures.reading(
         path,
         () -> {
-          if (Kind.of(path) != Kind.TABLE) {
+          if (FileKind.of(path) != FileKind.TABLE) {
             throw new IOException("it is not a table, so read it without a TableFormat");
           }
           return TableReader.read(ByteSource.of(path), format);
         });
   }
 
-  /** The names of the arrays in an {@code .npz} archive. */
-  public static List<String> arrayNames(Path path) {
-    return Failures.reading(path, () -> new NpzArchive(path).names());
+  /**
+   * The images of a folder, which may differ in size. Each is read when its value is asked for and
+   * is not kept, so a loop over the map needs memory for one file only.
+   *
+   * @return an unmodifiable map from file names, such as {@code a.png}, in natural order
+   * @throws UncheckedIOException if the folder has no images, or later if one cannot be read
+   */
+  public static Map<String, Samples> readEach(Path folder) {
+    return Failures.reading(folder, () -> new ImagesByName(folder));
   }
 
   /**
-   * Writes samples in the format of the path's suffix: {@code .npy}, {@code .npz} (as the array
-   * {@code samples}), {@code .csv}, {@code .tsv}, or {@code .png} for one image. A folder, or a
-   * path with no suffix, gets one PNG for each sample. An existing file is replaced in one step.
+   * The names that {@link #read(Path, String)} takes for an {@code .npz}, MAT or HDF5 file.
    *
-   * <p>Arrays and tables keep every value exactly. PNG rounds them as {@link Samples#toImage} does.
+   * @throws UncheckedIOException if the file is damaged or of another kind
    */
-  public static void write(Samples samples, Path path) {
-    switch (FileNames.suffix(path)) {
-      case "npy" -> AtomicFile.write(path, out -> NpyWriter.write(samples, false, out));
-      case "npz" -> write(Map.of("samples", samples), path);
-      case "csv" -> TableWriter.write(samples, ',', path);
-      case "tsv" -> TableWriter.write(samples, '\t', path);
-      case "png" -> PngWriter.writeOne(samples, path);
-      default -> {
-        if (!FileNames.suffix(path).isEmpty() && !Files.isDirectory(path)) {
-          throw Require.invalid(
-              "path is %s, but must end in .npy, .npz, .csv, .tsv or .png, or be a folder", path);
-        }
-        PngWriter.writeFolder(samples, path);
-      }
-    }
+  public static List<String> arrayNames(Path path) {
+    return Failures.reading(path, () -> List.copyOf(arrays(FileKind.of(path), path).names()));
   }
 
-  /** Writes several sets of samples to one {@code .npz} archive, each under its name. */
+  /**
+   * Writes samples in the format of the path's suffix.
+   *
+   * <ul>
+   *   <li>{@code .npy}, {@code .npz}, {@code .mat}, {@code .nii}, {@code .nii.gz}, {@code .csv} and
+   *       {@code .tsv} keep every value exactly. In an archive the array is named {@code samples}.
+   *   <li>{@code .tif} is a stack for ImageJ, of 32-bit floats unless the samples are stored
+   *       pixels.
+   *   <li>{@code .png}, {@code .jpg} and {@code .bmp} hold one image, as {@link Samples#toImage}
+   *       rounds it. A folder, or a path with no suffix, gets one PNG for each sample.
+   * </ul>
+   *
+   * @throws IllegalArgumentException if the format cannot hold the samples' shape or scale
+   * @throws UncheckedIOException if writing fails, or the folder already holds images
+   */
+  public static void write(Samples samples, Path path) {
+    writing(
+        path,
+        () -> {
+          switch (FileNames.suffix(path)) {
+            case "npy", "npz", "mat", "nii", "nii.gz" -> writeArray(samples, false, path);
+            case "csv" -> TableWriter.write(samples, ',', path);
+            case "tsv" -> TableWriter.write(samples, '\t', path);
+            case "tif", "tiff", "btf" -> TiffWriter.write(samples, path);
+            case "png" -> PictureWriter.writeOne(samples, "PNG", path);
+            case "jpg", "jpeg", "jpe", "jfif" -> PictureWriter.writeOne(samples, "JPEG", path);
+            case "bmp" -> PictureWriter.writeOne(samples, "BMP", path);
+            default -> {
+              if (!Files.isDirectory(path) && !FileNames.suffix(path).isEmpty()) {
+                throw wrongSuffix(
+                    path,
+                    ".npy, .npz, .mat, .nii, .nii.gz, .csv, .tsv, .tif, .png, .jpg or .bmp, or be a"
+                        + " folder");
+              }
+              PictureWriter.writeFolder(samples, path);
+            }
+          }
+        });
+  }
+
+  /**
+   * Writes several sets of samples to one file, each under its name.
+   *
+   * @param path ends in {@code .npz} or {@code .mat}
+   * @throws UncheckedIOException if writing fails
+   */
   public static void write(Map<String, Samples> arrays, Path path) {
     Require.atLeast("the number of arrays", arrays.size(), 1);
-    Map<String, AtomicFile.Content> contents = new TreeMap<>();
-    arrays.forEach(
-        (name, samples) -> contents.put(name, out -> NpyWriter.write(samples, false, out)));
-    NpzArchive.write(
-        path,
-        contents,
-        arrays.values().stream().anyMatch(samples -> samples.encoding() == Encoding.PIXELS_8));
+    writing(path, () -> writeArchive(arrays, false, path));
+  }
+
+  /**
+   * Writes a last axis of two as complex numbers, exactly.
+   *
+   * @param path ends in {@code .npy}, {@code .npz}, {@code .mat}, {@code .nii} or {@code .nii.gz}
+   * @throws IllegalArgumentException if the last axis has another length
+   * @throws UncheckedIOException if writing fails
+   */
+  public static void writeComplex(Samples samples, Path path) {
+    int[] axes = samples.shape().dimensions();
+    if (axes[axes.length - 1] != 2) {
+      throw Require.invalid(
+          "shape is %s, but complex values need a last axis of two: real, imaginary",
+          samples.shape());
+    }
+    writing(path, () -> writeArray(samples, true, path));
+  }
+
+  /**
+   * Writes a 16-bit TIFF stack, on which 1 becomes 65,535. Samples that come from {@link
+   * Samples#unscaled} pixels are counts already, and are only rounded. Overshoot is clipped.
+   *
+   * @param path ends in {@code .tif} or {@code .tiff}
+   * @throws IllegalArgumentException if the samples are no images or volumes, or on another scale
+   * @throws UncheckedIOException if writing fails
+   */
+  public static void write16Bit(Samples samples, Path path) {
+    if (!Set.of("tif", "tiff").contains(FileNames.suffix(path))) {
+      throw wrongSuffix(path, ".tif or .tiff");
+    }
+    writing(path, () -> TiffWriter.write16Bit(samples, path));
+  }
+
+  /**
+   * Writes NIfTI with the voxel size, orientation and position of another file, so that viewers lay
+   * the two over each other. Two channels are written as complex numbers.
+   *
+   * @param path ends in {@code .nii} or {@code .nii.gz}
+   * @param source a NIfTI file with the samples' depth, height and width
+   * @throws IllegalArgumentException if the source has another size
+   * @throws UncheckedIOException if the source cannot be read, or writing fails
+   */
+  public static void writeLike(Samples samples, Path path, Path source) {
+    if (!Set.of("nii", "nii.gz").contains(FileNames.suffix(path))) {
+      throw wrongSuffix(path, ".nii or .nii.gz");
+    }
+    writing(path, () -> NiftiFiles.writeLike(samples, path, source));
   }
 
   private static Samples readArray(Path path, ArrayHeader.Parser parser) throws IOException {
@@ -120,43 +217,45 @@ public final class SampleFiles {
     return new ArrayFile(path, source, ArrayFile.header(source, parser)).read();
   }
 
-  private enum Kind {
-    FOLDER,
-    IMAGE,
-    NPY,
-    NPZ,
-    IDX,
-    NIFTI,
-    TABLE;
-
-    static Kind of(Path path) throws IOException {
-      if (Files.isDirectory(path)) {
-        return FOLDER;
-      }
-      byte[] start;
-      try (InputStream in = ByteSource.of(path).open()) {
-        start = in.readNBytes(8);
-      }
-      // The content decides. The suffix only makes sure that a damaged array is not read as a
-      // table.
-      if (NpyFormat.matches(start)) {
-        return NPY;
-      } else if (NpzArchive.matches(start)) {
-        return NPZ;
-      } else if (NiftiHeader.matches(start)) {
-        return NIFTI;
-      } else if (IdxFormat.matches(start)) {
-        return IDX;
-      } else if (ImageFiles.hasImageSuffix(path)) {
-        return IMAGE;
-      }
-      return switch (FileNames.suffix(path)) {
-        case "npy" -> NPY;
-        case "npz" -> NPZ;
-        case "xls", "mat", "h5", "hdf5", "nc", "parquet", "pkl", "pt" ->
-            throw new IOException("its format is not supported; export it as .npy or CSV");
-        default -> start.length > 1 && start[0] == 0 ? IDX : TABLE;
-      };
+  private static NamedArrays arrays(FileKind kind, Path path) throws IOException {
+    NamedArrays arrays = kind.arrays(path);
+    if (arrays == null) {
+      throw new IOException(
+          "it has no named arrays, as .npz, MAT and HDF5 files do: read it without a name");
     }
+    return arrays;
+  }
+
+  private static void writeArray(Samples samples, boolean complex, Path path) {
+    switch (FileNames.suffix(path)) {
+      case "npy" -> AtomicFile.write(path, out -> NpyWriter.write(samples, complex, out));
+      case "npz", "mat" -> writeArchive(Map.of(ONLY_NAME, samples), complex, path);
+      case "nii", "nii.gz" -> NiftiFiles.write(samples, complex, Geometry.UNKNOWN, path);
+      default -> throw wrongSuffix(path, ".npy, .npz, .mat, .nii or .nii.gz");
+    }
+  }
+
+  private static void writeArchive(Map<String, Samples> arrays, boolean complex, Path path) {
+    switch (FileNames.suffix(path)) {
+      case "mat" -> MatArchive.write(arrays, complex, path);
+      case "npz" -> {
+        Map<String, AtomicFile.Content> contents = new TreeMap<>();
+        arrays.forEach(
+            (name, samples) -> contents.put(name, out -> NpyWriter.write(samples, complex, out)));
+        NpzArchive.write(
+            path,
+            contents,
+            arrays.values().stream().anyMatch(samples -> samples.encoding() == Encoding.PIXELS_8));
+      }
+      default -> throw wrongSuffix(path, ".npz or .mat");
+    }
+  }
+
+  private static void writing(Path path, Runnable work) {
+    Memory.guard(() -> "writing " + path, "write fewer or smaller samples at a time", work);
+  }
+
+  private static IllegalArgumentException wrongSuffix(Path path, String expected) {
+    return Require.invalid("path is %s, but must end in %s", path, expected);
   }
 }

@@ -1,7 +1,9 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.internal.support.Require;
+import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * for choosing.
  */
 public final class TableFormat {
-  private static final TableFormat AUTO = new TableFormat(null, null, null, 0, null, null);
+  private static final TableFormat AUTO = new TableFormat(null, null, null, 0, null, null, null);
 
   final @Nullable Boolean header;
   final @Nullable Character separator;
@@ -21,6 +23,7 @@ public final class TableFormat {
   final int skippedLines;
   final @Nullable List<String> included;
   final @Nullable List<String> excluded;
+  final @Nullable Charset charset;
 
   private TableFormat(
       @Nullable Boolean header,
@@ -28,13 +31,15 @@ public final class TableFormat {
       @Nullable Character decimalMark,
       int skippedLines,
       @Nullable List<String> included,
-      @Nullable List<String> excluded) {
+      @Nullable List<String> excluded,
+      @Nullable Charset charset) {
     this.header = header;
     this.separator = separator;
     this.decimalMark = decimalMark;
     this.skippedLines = skippedLines;
     this.included = included;
     this.excluded = excluded;
+    this.charset = charset;
   }
 
   /** Nothing set. */
@@ -44,12 +49,13 @@ public final class TableFormat {
 
   /** The table's first row names its columns, even if the names are numbers. */
   public TableFormat withHeader() {
-    return new TableFormat(true, separator, decimalMark, skippedLines, included, excluded);
+    return new TableFormat(true, separator, decimalMark, skippedLines, included, excluded, charset);
   }
 
   /** The table's first row is a sample. */
   public TableFormat withoutHeader() {
-    return new TableFormat(false, separator, decimalMark, skippedLines, included, excluded);
+    return new TableFormat(
+        false, separator, decimalMark, skippedLines, included, excluded, charset);
   }
 
   /** Cells are split at this character. A space stands for any run of spaces. */
@@ -58,7 +64,8 @@ public final class TableFormat {
       throw Require.invalid(
           "the separator is '%s', but must not be a quote, # or a line break", newSeparator);
     }
-    return new TableFormat(header, newSeparator, decimalMark, skippedLines, included, excluded);
+    return new TableFormat(
+        header, newSeparator, decimalMark, skippedLines, included, excluded, charset);
   }
 
   /**
@@ -68,24 +75,48 @@ public final class TableFormat {
     if (mark != '.' && mark != ',') {
       throw Require.invalid("the decimal mark is '%s', but must be '.' or ','", mark);
     }
-    return new TableFormat(header, separator, mark, skippedLines, included, excluded);
+    return new TableFormat(header, separator, mark, skippedLines, included, excluded, charset);
+  }
+
+  /**
+   * The file's text is in this character set, not in UTF-8. A byte-order mark overrules it.
+   *
+   * @param newCharset such as {@code Charset.forName("windows-1252")}, for Excel in western Europe
+   */
+  public TableFormat withCharset(Charset newCharset) {
+    return new TableFormat(
+        header,
+        separator,
+        decimalMark,
+        skippedLines,
+        included,
+        excluded,
+        Objects.requireNonNull(newCharset, "the charset"));
   }
 
   /** This many lines at the top of the file are not part of the table. */
   public TableFormat withSkippedLines(int lines) {
     return new TableFormat(
-        header, separator, decimalMark, Require.atLeast("lines", lines, 0), included, excluded);
+        header,
+        separator,
+        decimalMark,
+        Require.atLeast("lines", lines, 0),
+        included,
+        excluded,
+        charset);
   }
 
   /** Only these columns are read, in this order. The others may hold anything. */
   public TableFormat withColumns(String... names) {
     Require.atLeast("the number of column names", names.length, 1);
-    return new TableFormat(header, separator, decimalMark, skippedLines, List.of(names), null);
+    return new TableFormat(
+        header, separator, decimalMark, skippedLines, List.of(names), null, charset);
   }
 
   /** Every column but these is read. */
   public TableFormat withoutColumns(String... names) {
-    return new TableFormat(header, separator, decimalMark, skippedLines, null, List.of(names));
+    return new TableFormat(
+        header, separator, decimalMark, skippedLines, null, List.of(names), charset);
   }
 
   /**
@@ -107,6 +138,7 @@ public final class TableFormat {
     add.accept("separator", separator);
     add.accept("decimal mark", decimalMark);
     add.accept("skipped lines", skippedLines == 0 ? null : skippedLines);
+    add.accept("charset", charset);
     add.accept("columns", included);
     add.accept("all columns but", excluded);
     return settings.toString();

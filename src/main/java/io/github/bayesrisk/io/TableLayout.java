@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * @param blank the columns with nothing in them at the top of the table
  */
 record TableLayout(
-    char separator, long firstLine, int width, List<String> names, int labelColumn, BitSet blank) {
+    TableText text, long firstLine, int width, List<String> names, int labelColumn, BitSet blank) {
   /** A row of these is a sample with no values, and must not pass for a header. */
   private static final Pattern MISSING =
       Pattern.compile("(?i)[-+]?(nan|inf|infinity)|n/?a|null|none|[-?.]|#.*[!?A]");
@@ -46,9 +46,9 @@ record TableLayout(
       throw new IOException(
           rows.isEmpty()
               ? "it is empty"
-              : "it has no row of numbers, and is not a .npy, .npz, IDX or image file");
+              : "it has no row of numbers, and is not an array, a volume or an image");
     }
-    int width = commonest(numeric, row -> row.cells().size());
+    int width = commonest(numeric, Row::width);
     int numbers = commonest(numeric, Row::numbers);
     int typical = 0;
     while (rows.get(typical).numbers() < numbers) {
@@ -58,7 +58,7 @@ record TableLayout(
         Boolean.FALSE.equals(format.header) ? -1 : textHeader(rows.subList(0, typical), numbers);
     int first = header + 1;
     if (header >= 0
-        && rows.get(header).cells().size() < width
+        && rows.get(header).width() < width
         && !startsWithRowNames(rows.subList(first, rows.size()))) {
       header = -1; // Too short for a header: a title with a comma in it.
     }
@@ -77,7 +77,9 @@ record TableLayout(
     List<Row> data = rows.subList(first, rows.size());
     List<String> names =
         new ArrayList<>(
-            header >= 0 ? rows.get(header).cells() : commentedHeader(preview, data.get(0), width));
+            header >= 0
+                ? allCells(preview, rows.get(header))
+                : commentedHeader(preview, data.get(0), width));
     if (header >= 0 && names.size() == width - 1 && startsWithRowNames(data)) {
       names.add(0, "");
     }
@@ -91,12 +93,16 @@ record TableLayout(
                 .flatMap(row -> row.cells().stream().skip(corner).limit(1))
                 .noneMatch(TableLayout::isFraction);
     return new TableLayout(
-        preview.separator(),
+        preview.text(),
         data.get(0).line(),
         Math.max(width, names.size()),
         names,
         labels ? corner : -1,
         blank);
+  }
+
+  private static List<String> allCells(TablePreview preview, Row row) throws IOException {
+    return row.width() > row.cells().size() ? preview.text().cellsOn(row.line()) : row.cells();
   }
 
   private static boolean isFraction(String cell) {
@@ -159,7 +165,7 @@ record TableLayout(
       throws IOException {
     List<List<String>> data = rows.stream().skip(first).map(Row::cells).toList();
     boolean open =
-        preview.separator() == ',' && format.separator == null && format.decimalMark == null;
+        preview.text().separator() == ',' && format.separator == null && format.decimalMark == null;
     if (open
         && width == 2
         && data.stream().flatMap(List::stream).allMatch(TableNumbers::isWhole)
@@ -230,27 +236,22 @@ record TableLayout(
   }
 
   /** {@code numpy.savetxt} writes its header as a comment. */
-  private static List<String> commentedHeader(TablePreview preview, Row firstSample, int width) {
+  private static List<String> commentedHeader(TablePreview preview, Row firstSample, int width)
+      throws IOException {
     int at = preview.rows().indexOf(firstSample);
     Row above = preview.rows().get(Math.max(0, at - 1));
     return above.comment()
-            && above.cells().size() == width
+            && above.width() == width
             && above.cells().stream()
                 .noneMatch(cell -> cell.isEmpty() || (width == 1 && cell.contains(" ")))
-        ? above.cells()
+        ? allCells(preview, above)
         : List.of();
   }
 
   private static BitSet blankColumns(List<Row> data, int width) {
     var blank = new BitSet();
     blank.set(0, width);
-    for (Row row : data) {
-      for (int column = 0; column < row.cells().size(); column++) {
-        if (!row.cells().get(column).isEmpty()) {
-          blank.clear(column);
-        }
-      }
-    }
+    data.forEach(row -> blank.andNot(row.filled()));
     return blank;
   }
 

@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the numbers of one table, and refuses it if they disagree about the decimal mark. */
+/**
+ * Reads the numbers of one table, and gathers what they show about its decimal mark. A number such
+ * as 1,234 shows nothing, and is read as a fraction until the others say otherwise.
+ */
 final class TableNumbers {
   private static final Pattern PLAIN =
       Pattern.compile("[-+−]?+(?:\\d++(?:[.,]\\d*+)?+|[.,]\\d++)(?:[eEdD][-+−]?+\\d++)?+");
@@ -13,26 +16,47 @@ final class TableNumbers {
       Pattern.compile("[-+−]?+[1-9]\\d{0,2}+(?:,\\d{3}){1,9}+(?:\\.\\d++)?+");
   private static final Pattern GROUPED_BY_POINTS =
       Pattern.compile("[-+−]?+[1-9]\\d{0,2}+(?:\\.\\d{3}){1,9}+(?:,\\d++)?+");
+
+  /** As in France and Switzerland, and by the SI. These can mean nothing else. */
+  private static final Pattern GROUPED_BY_SPACES =
+      Pattern.compile("[-+−]?+[1-9]\\d{0,2}+(?:[\u00a0\u202f\u2009'’]\\d{3}){1,9}+(?:[.,]\\d++)?+");
+
+  private static final Pattern SPACES = Pattern.compile("[\u00a0\u202f\u2009'’]");
   private static final Pattern WHOLE = Pattern.compile("-?\\d{1,15}");
   private static final String SETTLE =
       "say which with TableFormat.auto().withDecimalMark('.') or (',')";
 
+  /** The uses of one character as the decimal mark. */
+  private static final class Uses {
+    /** The first number that was read so, and its place. */
+    @Nullable String first;
+
+    /** Whether one of them could not have been read otherwise, as 1.5 could not. */
+    boolean certain;
+
+    /** Whether the other character grouped the thousands of one, as in 1,234.5. */
+    boolean grouped;
+  }
+
   private final @Nullable Character mark;
-  private @Nullable String firstPoint;
-  private @Nullable String firstComma;
-  private boolean commaIsDecimal;
+  private final Uses point = new Uses();
+  private final Uses comma = new Uses();
+
+  /** Semicolons are what spreadsheets write where the comma is the decimal mark. */
+  private final boolean semicolons;
+
   private boolean lastWasWhole;
 
   TableNumbers(@Nullable Character mark, char separator) {
     this.mark = mark;
-    // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    commaIsDecimal = separator == ';';
+    semicolons = separator == ';';
   }
 
   static boolean isNumber(String cell) {
     return PLAIN.matcher(cell).matches()
         || GROUPED_BY_COMMAS.matcher(cell).matches()
-        || GROUPED_BY_POINTS.matcher(cell).matches();
+        || GROUPED_BY_POINTS.matcher(cell).matches()
+        || GROUPED_BY_SPACES.matcher(cell).matches();
   }
 
   static boolean isWhole(String cell) {
@@ -64,11 +88,18 @@ final class TableNumbers {
     lastWasWhole = at == to && at > firstDigit;
     if (lastWasWhole) {
       return firstDigit > from ? -(double) whole : (double) whole;
-    } else if (at < to && isKnownDecimalMark(text[at]) && isDigit(text[to - 1])) {
+    }
+    Uses uses = at < to && text[at] == ',' ? comma : point;
+    if (at < to
+        && (text[at] == '.' || text[at] == ',')
+        && uses.first != null
+        && isDigit(text[to - 1])) {
       char original = text[at];
       text[at] = '.';
       try {
-        return JavaDoubleParser.parseDouble(text, from, to - from);
+        double value = JavaDoubleParser.parseDouble(text, from, to - from);
+        uses.certain |= whole == 0 || whole > 999 || to - at != ",234".length();
+        return value;
       } catch (NumberFormatException e) {
         text[at] = original;
       }
@@ -76,51 +107,74 @@ final class TableNumbers {
     return parseUnusual(row.cell(column), row.line());
   }
 
-  /** Call it after the last cell. */
-  void requireOneDecimalMark() throws IOException {
-    if (mark == null && firstComma != null && firstPoint != null) {
-      throw new IOException(
-          "its decimal mark is ambiguous, with "
-              + firstPoint
-              + " and "
-              + firstComma
-              + "; "
-              + SETTLE);
-    } else if (mark == null && firstComma != null && !commaIsDecimal) {
-      throw new IOException(
-          "the comma in "
-              + firstComma
-              + " is ambiguous: it may mark decimals or thousands; "
-              + SETTLE);
+  /**
+   * Call it after the last cell.
+   *
+   * @return the decimal mark, if the table shows that some fractions were thousands after all
+   */
+  @Nullable Character markToReadAgainWith() throws IOException {
+    if (mark == null
+        && semicolons
+        && comma.first == null
+        && point.first != null
+        && !point.certain) {
+      throw ambiguous("point", point.first);
+    } else if (mark != null || comma.first == null) {
+      return null;
+    } else if (point.first == null) {
+      if (comma.certain || semicolons) {
+        return null;
+      }
+      throw ambiguous("comma", comma.first);
+    } else if (!comma.certain && (point.grouped || (point.certain && !semicolons))) {
+      return '.';
+    } else if (!point.certain && comma.grouped) {
+      // It takes this much, because programs write 2.345 into tables of any language.
+      return ',';
     }
+    throw new IOException(
+        "its decimal mark is ambiguous, with "
+            + point.first
+            + " and "
+            + comma.first
+            + "; "
+            + SETTLE);
   }
 
-  private boolean isKnownDecimalMark(char c) {
-    return c == '.' ? firstPoint != null : c == ',' && firstComma != null && commaIsDecimal;
+  private static IOException ambiguous(String character, String place) {
+    return new IOException(
+        "the "
+            + character
+            + " in "
+            + place
+            + " is ambiguous: it may mark decimals or thousands; "
+            + SETTLE);
   }
 
   private double parseUnusual(String cell, long line) {
-    String where = "'" + cell + "' on line " + line;
-    boolean plain = PLAIN.matcher(cell).matches();
+    String number =
+        GROUPED_BY_SPACES.matcher(cell).matches() ? SPACES.matcher(cell).replaceAll("") : cell;
+    boolean plain = PLAIN.matcher(number).matches();
+    boolean byCommas = GROUPED_BY_COMMAS.matcher(number).matches();
+    boolean byPoints = GROUPED_BY_POINTS.matcher(number).matches();
     String digits;
-    boolean comma;
-    if (GROUPED_BY_COMMAS.matcher(cell).matches() && (mark == null ? !plain : mark == '.')) {
-      digits = cell.replace(",", "");
-      comma = false;
-    } else if (GROUPED_BY_POINTS.matcher(cell).matches() && (mark == null ? !plain : mark == ',')) {
-      digits = cell.replace(".", "");
-      comma = true;
-    } else if (plain && (mark == null || cell.indexOf(mark == '.' ? ',' : '.') < 0)) {
-      digits = cell;
-      comma = cell.contains(",");
+    Uses uses;
+    if (byCommas && (mark == null ? !plain : mark == '.')) {
+      digits = number.replace(",", "");
+      uses = point;
+    } else if (byPoints && (mark == null ? !plain : mark == ',')) {
+      digits = number.replace(".", "");
+      uses = comma;
+    } else if (plain && (mark == null || number.indexOf(mark == '.' ? ',' : '.') < 0)) {
+      digits = number;
+      uses = number.contains(",") ? comma : point;
     } else {
       return Double.NaN;
     }
-    if (comma) {
-      firstComma = firstComma == null ? where : firstComma;
-      commaIsDecimal |= mark != null || !GROUPED_BY_COMMAS.matcher(cell).matches();
-    } else if (cell.contains(".") || cell.contains(",")) {
-      firstPoint = firstPoint == null ? where : firstPoint;
+    if (number.contains(".") || number.contains(",")) {
+      uses.first = uses.first == null ? "'" + cell + "' on line " + line : uses.first;
+      uses.grouped |= !plain;
+      uses.certain |= !plain || !(byCommas || byPoints);
     }
     return JavaDoubleParser.parseDouble(
         digits.replace(',', '.').replace('−', '-').replace('d', 'e').replace('D', 'e'));

@@ -1,21 +1,50 @@
 package io.github.bayesrisk.io;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** The top of a table, split at the separator that makes the most of it into numbers. */
-record TablePreview(char separator, List<Row> rows) {
-  /** A row, or the cells that a comment would have if it were one. */
-  record Row(long line, List<String> cells, boolean comment, int numbers) {}
+record TablePreview(TableText text, List<Row> rows) {
+  /**
+   * A row, or the cells that a comment would have if it were one.
+   *
+   * @param cells the first of them, which show what kind of row it is
+   * @param numbers how many of those are numbers
+   * @param width the number of all its cells
+   * @param filled which of all its cells hold anything
+   */
+  record Row(
+      long line, List<String> cells, boolean comment, int numbers, int width, BitSet filled) {
+    static Row of(TableRows row, char separator) {
+      String comment = row.comment();
+      List<String> words =
+          comment == null ? List.of() : TableRows.split(comment.strip(), separator);
+      int width = comment == null ? row.width() : words.size();
+      List<String> cells =
+          IntStream.range(0, Math.min(width, ENOUGH_CELLS))
+              .mapToObj(comment == null ? row::cell : words::get)
+              .toList();
+      var filled = new BitSet(width);
+      for (int column = 0; column < width; column++) {
+        filled.set(column, comment == null ? row.length(column) > 0 : !words.get(column).isEmpty());
+      }
+      int numbers =
+          comment == null ? (int) cells.stream().filter(TableNumbers::isNumber).count() : 0;
+      return new Row(row.line(), cells, comment != null, numbers, width, filled);
+    }
+  }
 
   /** In order of preference: {@code 1,5} is two numbers unless something says otherwise. */
   private static final String SEPARATORS = ",;\t| ";
 
   private static final int MAX_ROWS = 2000;
+  private static final int ENOUGH_CELLS = 2000;
   private static final int ENOUGH_ROWS = 100;
   private static final int ENOUGH_CHARACTERS = 1 << 14;
 
@@ -25,44 +54,46 @@ record TablePreview(char separator, List<Row> rows) {
     }
     // A decimal comma that the user has stated wins a tie against the comma as separator.
     String candidates = Objects.equals(format.decimalMark, ',') ? ";\t| ," : SEPARATORS;
-    List<TablePreview> valid = new ArrayList<>();
+    TablePreview best = null;
+    double bestShare = -1;
     List<IOException> failures = new ArrayList<>();
-    for (int i = 0; i < candidates.length(); i++) {
+    for (int i = 0; i < candidates.length() && bestShare < 1; i++) {
       try {
-        valid.add(split(source, candidates.charAt(i), format));
+        TablePreview preview = split(source, candidates.charAt(i), format);
+        double share = preview.shareOfDigitsInNumbers();
+        best = share > bestShare ? preview : best;
+        bestShare = Math.max(share, bestShare);
       } catch (IOException e) {
         failures.add(e); // With the wrong separator, quoted cells are a syntax error.
       }
     }
-    if (valid.isEmpty()) {
+    if (best == null) {
       throw failures.get(0);
     }
-    return Collections.max(valid, Comparator.comparingDouble(TablePreview::shareOfDigitsInNumbers));
+    return best;
   }
 
   private static TablePreview split(ByteSource source, char separator, TableFormat format)
       throws IOException {
+    Charset charset = Objects.requireNonNullElse(format.charset, StandardCharsets.UTF_8);
     List<Row> rows = new ArrayList<>();
     int[] rowsWithNumbers = {0};
     long[] characters = {0};
+    boolean[] quotes = {false};
     TableRows.forEach(
-        source,
-        separator,
+        new TableText(source, charset, separator, true),
         format.skippedLines + 1L,
-        row -> {
-          String comment = row.comment();
-          List<String> cells =
-              comment == null ? row.cells() : TableRows.split(comment.strip(), separator);
-          int numbers =
-              comment == null ? (int) cells.stream().filter(TableNumbers::isNumber).count() : 0;
-          rows.add(new Row(row.line(), cells, comment != null, numbers));
-          rowsWithNumbers[0] += numbers > 0 ? 1 : 0;
-          characters[0] += comment == null ? cells.stream().mapToLong(String::length).sum() : 0;
+        cursor -> {
+          Row row = Row.of(cursor, separator);
+          rows.add(row);
+          quotes[0] |= cursor.hasQuotes();
+          rowsWithNumbers[0] += row.numbers > 0 ? 1 : 0;
+          characters[0] += row.comment ? 0 : row.cells.stream().mapToLong(String::length).sum();
           return rows.size() < MAX_ROWS
               && rowsWithNumbers[0] < ENOUGH_ROWS
               && (characters[0] < ENOUGH_CHARACTERS || rows.size() < 12);
         });
-    return new TablePreview(separator, rows);
+    return new TablePreview(new TableText(source, charset, separator, quotes[0]), rows);
   }
 
   /**

@@ -3,11 +3,10 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Names;
-import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -27,6 +26,7 @@ final class TableReader {
   private final int[] columns;
   private final int[] margins;
   private final List<String> labels;
+  private final TableFormat format;
   private final TableNumbers numbers;
   private final IndexColumns suspects;
   private final List<Samples> blocks = new ArrayList<>();
@@ -35,24 +35,30 @@ final class TableReader {
 
   private TableReader(TableLayout layout, TableFormat format) {
     this.layout = layout;
+    this.format = format;
     margins =
         IntStream.range(0, layout.width())
             .filter(column -> layout.blank().get(column) && layout.name(column).isEmpty())
             .toArray();
-    columns = choose(format);
-    labels = Arrays.stream(columns).mapToObj(layout::label).toList();
-    numbers = new TableNumbers(format.decimalMark, layout.separator());
+    columns = choose();
+    labels = labelsOf(columns);
+    if (!layout.names().isEmpty()) {
+      labels.forEach(label -> TableText.requireLegible(label, format));
+    }
+    numbers = new TableNumbers(format.decimalMark, layout.text().separator());
     suspects =
         new IndexColumns(labels, !layout.names().isEmpty() && layout.name(columns[0]).isEmpty());
     block = new DMatrixRMaj(0, columns.length);
   }
 
   static Samples read(ByteSource source, TableFormat format) throws IOException {
-    TableLayout layout = TableLayout.of(TablePreview.of(source, format), format);
+    return read(TableLayout.of(TablePreview.of(source, format), format), format);
+  }
+
+  private static Samples read(TableLayout layout, TableFormat format) throws IOException {
     var reader = new TableReader(layout, format);
     TableRows.forEach(
-        source,
-        layout.separator(),
+        layout.text(),
         layout.firstLine(),
         row -> {
           if (row.comment() == null) {
@@ -60,7 +66,11 @@ final class TableReader {
           }
           return true;
         });
-    reader.numbers.requireOneDecimalMark();
+    Character shown = reader.numbers.markToReadAgainWith();
+    if (shown != null) {
+      reader.blocks.clear();
+      return read(layout, format.withDecimalMark(shown));
+    }
     if (format.included == null && !List.of().equals(format.excluded)) {
       reader.suspects.requireNone();
     }
@@ -69,20 +79,18 @@ final class TableReader {
     return layout.names().isEmpty() ? samples : samples.withColumnNames(reader.labels);
   }
 
-  private int[] choose(TableFormat format) {
+  private int[] choose() {
     int[] candidates =
         IntStream.range(0, layout.width())
             .filter(column -> Arrays.binarySearch(margins, column) < 0 && !isUnnamedIndex(column))
             .toArray();
-    List<String> available = Arrays.stream(candidates).mapToObj(layout::label).toList();
+    List<String> available = labelsOf(candidates);
     if (format.included != null) {
-      return Arrays.stream(Names.find(format.included, available))
-          .map(i -> candidates[i])
-          .toArray();
+      return Arrays.stream(find(format.included, available)).map(i -> candidates[i]).toArray();
     }
     var leftOut = new BitSet();
     if (format.excluded != null && !format.excluded.isEmpty()) {
-      Arrays.stream(Names.find(format.excluded, available)).forEach(leftOut::set);
+      Arrays.stream(find(format.excluded, available)).forEach(leftOut::set);
     }
     int[] chosen =
         IntStream.range(0, candidates.length)
@@ -93,8 +101,33 @@ final class TableReader {
     return chosen;
   }
 
+  /** Made on demand, because a table may have millions of columns and no header. */
+  private List<String> labelsOf(int[] chosen) {
+    return new AbstractList<>() {
+      @Override
+      public String get(int index) {
+        return layout.label(chosen[index]);
+      }
+
+      @Override
+      public int size() {
+        return chosen.length;
+      }
+    };
+  }
+
+  private int[] find(List<String> wanted, List<String> available) {
+    try {
+      return Names.find(wanted, available);
+    } catch (IllegalArgumentException e) {
+      available.forEach(label -> TableText.requireLegible(label, format));
+      throw e;
+    }
+  }
+
   private boolean isUnnamedIndex(int column) {
-    return column == layout.labelColumn() || OLD_INDEX.matcher(layout.name(column)).matches();
+    return column == layout.labelColumn()
+        || (!layout.name(column).isEmpty() && OLD_INDEX.matcher(layout.name(column)).matches());
   }
 
   private void add(TableRows row) {
@@ -111,12 +144,6 @@ final class TableReader {
     }
     if (filled == block.numRows) {
       endBlock();
-      Parallel.stopIfInterrupted();
-      // Asking for a margin stops the reading while there is still room to say why.
-      Memory.require(
-          16e6 + 8.0 * columns.length,
-          () -> "reading on from line " + row.line(),
-          "save the table as .npy, which can be streamed");
       block =
           new DMatrixRMaj(
               Math.max(1, Math.min(BLOCK_VALUES / columns.length, 2 * block.numRows + 64)),
@@ -141,6 +168,7 @@ final class TableReader {
 
   private IllegalArgumentException notANumber(TableRows row, int column) {
     String cell = row.cell(column);
+    TableText.requireLegible(cell, format);
     String place =
         "line "
             + row.line()

@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -32,6 +33,9 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
 
   private static final int SHORT_CELL = 5;
 
+  /** With the wrong separator a whole line is one cell, and is given up at this length. */
+  private static final int MAX_CELL = 1 << 22;
+
   private final boolean splitsAtSpaces;
   private char[] text = new char[256];
   private int[] ends = new int[16];
@@ -39,6 +43,7 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   private int cells;
   private int width;
   private boolean quotedCell;
+  private boolean anyQuoted;
   private @Nullable String comment;
 
   private TableRows(char separator) {
@@ -46,12 +51,14 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   }
 
   /** Visits the rows and comments from {@code firstLine} on, passing over empty rows. */
-  static void forEach(ByteSource source, char separator, long firstLine, Visitor visitor)
-      throws IOException {
-    try (InputStream in = source.open();
+  static void forEach(TableText table, long firstLine, Visitor visitor) throws IOException {
+    try (InputStream in = table.source().open();
         CsvReader<TableRows> reader =
-            builder(separator).detectBomHeader(true).build(new TableRows(separator), in)) {
+            builder(table.separator(), table.paddedQuotes())
+                .detectBomHeader(true)
+                .build(new TableRows(table.separator()), in, table.charset())) {
       for (TableRows row : reader) {
+        Parallel.stopIfInterrupted();
         // A lone "" is how a missing value is written in a table of one column.
         boolean empty =
             row.width == 0 && row.comment == null && !(row.cells == 1 && row.quotedCell);
@@ -72,7 +79,7 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   static List<String> split(String line, char separator) {
     try {
       Iterator<TableRows> rows =
-          builder(separator)
+          builder(separator, true)
               .commentStrategy(CommentStrategy.NONE)
               .build(new TableRows(separator), line)
               .iterator();
@@ -82,8 +89,10 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
     }
   }
 
-  private static CsvReader.CsvReaderBuilder builder(char separator) {
+  private static CsvReader.CsvReaderBuilder builder(char separator, boolean paddedQuotes) {
     return CsvReader.builder()
+        .maxBufferSize(MAX_CELL)
+        .trimWhitespacesAroundQuotes(paddedQuotes && separator > ' ')
         .fieldSeparator(separator)
         .commentStrategy(CommentStrategy.READ)
         .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
@@ -102,6 +111,10 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   /** The number of cells up to the last that is not empty. */
   int width() {
     return width;
+  }
+
+  boolean hasQuotes() {
+    return anyQuoted;
   }
 
   char[] text() {
@@ -133,6 +146,7 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   protected void handleBegin(long line) {
     cells = 0;
     width = 0;
+    anyQuoted = false;
     comment = null;
   }
 
@@ -151,13 +165,10 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
     }
     int start = cells == 0 ? 0 : ends[cells - 1];
     if (start + to - from > text.length || cells == ends.length) {
-      Memory.require(
-          4.0 * (start + to - from) + 48.0 * cells,
-          () -> "line " + line(),
-          "check that the file is a table");
-      text = Arrays.copyOf(text, Math.max(text.length, 2 * (start + to - from)));
-      ends = Arrays.copyOf(ends, Math.max(ends.length, 2 * cells));
-      wholes = Arrays.copyOf(wholes, ends.length);
+      Parallel.stopIfInterrupted();
+      text = start + to - from > text.length ? Arrays.copyOf(text, grown(start + to - from)) : text;
+      ends = cells == ends.length ? Arrays.copyOf(ends, grown(cells)) : ends;
+      wholes = wholes.length < ends.length ? Arrays.copyOf(wholes, ends.length) : wholes;
     }
     if (to - from <= SHORT_CELL) {
       wholes[cells] = copyShort(buffer, from, to, start);
@@ -168,6 +179,11 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
     ends[cells++] = start + to - from;
     width = from == to ? width : cells;
     quotedCell = quoted;
+    anyQuoted |= quoted;
+  }
+
+  private static int grown(int length) {
+    return (int) Math.min(Memory.MAX_ARRAY, 2L * length);
   }
 
   /**

@@ -28,7 +28,14 @@ class DamagedFilesTest {
   @Test
   @Timeout(120)
   void onlyTheDocumentedExceptionComesOutUnderASmallHeap() throws Exception {
-    ChildJvm.run(List.of("-Xmx64m"), jar -> true, Child.class, folder.toString(), "400");
+    assertThat(
+            ChildJvm.run(
+                List.of("-Xmx64m"),
+                jar -> !jar.contains("log4j"),
+                Child.class,
+                folder.toString(),
+                "400"))
+        .isEmpty();
   }
 
   static final class Child {
@@ -65,6 +72,29 @@ class DamagedFilesTest {
           folder.resolve("edges.npz"),
           rounds,
           path -> SampleFiles.read(path, "fortran3"));
+      for (String name :
+          List.of(
+              "lzw.tif",
+              "packbits.tif",
+              "tiled.tif",
+              "ome.tif",
+              "frames.tif",
+              "scaled.nii",
+              "complex.nii.gz")) {
+        mutate(
+            Files.readAllBytes(TestData.resource("formats/" + name)),
+            folder.resolve(name),
+            rounds / 2,
+            SampleFiles::read);
+      }
+      for (String name : List.of("version6.mat", "version7.mat", "version73.mat", "scan.h5")) {
+        String array = name.endsWith("mat") ? "scan.kspace" : "scan/kspace";
+        mutate(
+            Files.readAllBytes(TestData.resource("formats/" + name)),
+            folder.resolve(name),
+            rounds / 2,
+            path -> SampleFiles.read(path, array).get(0));
+      }
       // A damaged model must be refused or else be unharmed.
       mutate(
           Files.readAllBytes(TestData.resource("models/map-v1.npz")),

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,7 @@ class ImageFilesTest {
     "opaque.png, 2×2×3, 255, " + COLOURS,
     "alpha.png, 2×2×4, 255, 0 20 40 0 60 80 100 129 120 140 160 200 180 200 220 255",
     "grey-alpha.png, 2×2×2, 255, 0 0 129 200 200 129 255 255",
+    "grey4-transparent.png, 2×2×2, 15, 0 15 5 0 10 15 15 15",
     "bits.png, 2×2, 1, 0 1 1 1",
     "deep.png, 2×2, 65535, 0 1 256 65535",
     "deep.tif, 2×2, 65535, 0 1 256 65535",
@@ -112,6 +114,73 @@ class ImageFilesTest {
     assertClose(SampleFiles.read(out).toMatrix(), samples.toMatrix(), 0);
     assertThatThrownBy(() -> SampleFiles.write(samples, out))
         .hasMessageContaining("already holds images");
+  }
+
+  @Test
+  void imagesOfMixedSizesAreReadOneAtATimeAndWrittenUnderTheirNames() throws IOException {
+    for (String name : List.of("colour.bmp", "grey.jpg", "stack.tif")) {
+      Files.copy(image(name), folder.resolve(name));
+    }
+    SampleFiles.write(Phantoms.generate(1, 9, 7, 1), folder.resolve("tall.png"));
+    assertThatThrownBy(() -> SampleFiles.read(folder)).hasMessageContaining("readEach");
+    Map<String, Samples> images = SampleFiles.readEach(folder);
+    images.forEach((name, samples) -> SampleFiles.write(samples, folder.resolve("out/" + name)));
+    Map<String, Samples> copies = SampleFiles.readEach(folder.resolve("out"));
+    assertThat(copies.keySet()).containsExactly("colour.bmp", "grey.jpg", "stack.tif", "tall.png");
+    copies.forEach((name, copy) -> assertClose(copy.toMatrix(), images.get(name).toMatrix(), 0));
+
+    Files.writeString(folder.resolve("tall.png"), "damaged");
+    assertThat(images.toString()).startsWith("4 images in");
+    assertThat(images.entrySet().iterator().next().getValue().shape()).isEqualTo(Shape.of(2, 2, 3));
+    assertThatThrownBy(() -> images.get("tall.png")).hasMessageContaining("tall.png");
+  }
+
+  @Test
+  void aFolderIsNotReadUntilItsWritingIsComplete() throws IOException {
+    Samples images = Phantoms.generate(3, 8, 8, 1);
+    // A process that is killed leaves the folder as it is at this moment.
+    Samples failing =
+        Samples.streamed(
+            3,
+            images.shape(),
+            images.encoding(),
+            first ->
+                count -> {
+                  assertThatThrownBy(() -> SampleFiles.read(folder))
+                      .hasMessageContaining("incomplete");
+                  throw new IllegalStateException("stopped");
+                });
+    assertThatThrownBy(() -> SampleFiles.write(failing, folder)).hasMessage("stopped");
+    assertThat(folder).isEmptyDirectory();
+
+    Path drafts = Files.createDirectory(folder.resolve(ImageFiles.DRAFTS));
+    Files.copy(image("grey.png"), drafts.resolve("7.png"));
+    SampleFiles.write(images, folder);
+    assertClose(SampleFiles.read(folder).toMatrix(), images.toMatrix(), 0);
+    Files.createDirectory(drafts);
+    assertThatThrownBy(() -> SampleFiles.readEach(folder)).hasMessageContaining("incomplete");
+  }
+
+  @Test
+  void pixelsMixWithFloatsOnlyOnTheirOwnScale() throws IOException {
+    Files.copy(image("grey.png"), folder.resolve("a.png"));
+    SampleFiles.write(
+        Samples.of(matrix(1, 0, 0.25, 0.5, 1), Shape.of(2, 2)), folder.resolve("b.tif"));
+    assertThat(SampleFiles.read(folder).get(1)).containsExactly(0, 0.25, 0.5, 1);
+    Files.copy(image("float.tif"), folder.resolve("c.tif"));
+    assertThatThrownBy(() -> SampleFiles.read(folder))
+        .hasMessageContainingAll("scale", "a.png", "c.tif");
+  }
+
+  @Test
+  void valuesFromMinusOneToOneAreNoPicture() {
+    Samples signed = Samples.of(matrix(1, -1, -0.6, 0.2, 1), Shape.of(2, 2));
+    Path path = folder.resolve("a.png");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> SampleFiles.write(signed, path))
+        .withMessageContainingAll("scale", "rescaled");
+    SampleFiles.write(signed.rescaled(-1, 1), path);
+    assertThat(SampleFiles.read(path).unscaled().get(0)).containsExactly(0, 51, 153, 255);
   }
 
   @Test

@@ -10,9 +10,11 @@ import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.data.Samples;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.ejml.data.DMatrixRMaj;
 import org.junit.jupiter.api.Test;
@@ -40,6 +42,9 @@ class TablesTest {
         "1,5\t-2\n0,25\t4000\n7\t8,125\n",
         "  1,5   -2\n 0,25 4000\n    7 8,125 \n",
         "\"1,5\",-2\n\"0,25\",4000\n7,\"8,125\"\n",
+        "\"1.5\", \"-2\"\n\"0.25\" , \"4000\"\n \"7\", \"8.125\"\n",
+        "\"1,5\", \"-2\"\n\"0,25\", \"4\u00a0000\"\n\"7\", \"8,125\"\n",
+        "1.5,-2\n0.25,\"4,000\"\n7,8.125\n",
         "1.5,−2\n.25,\"4,000.0\"\n+7,8.125D0\n",
         "1.500e+00 -2.000e+00\n2.500e-01 4.000e+03\n7.000e+00 8.125e+00\n",
         "Results of run 7\n\n1.5,-2,\n# a comment with \"one quote\n0.25,4000,\n7,8.125,\n",
@@ -91,6 +96,8 @@ class TablesTest {
         Arguments.of("rain\n1,5\n2,25\n", "one number or two"),
         Arguments.of("1,234\t5\n6,789\t7\n", "decimals or thousands"),
         Arguments.of("1,5;2.345\n3;4\n", "decimal mark is ambiguous"),
+        Arguments.of("1.234;5\n12.500;7\n", "decimals or thousands"),
+        Arguments.of("1.5,\"2,5\"\n3,4\n", "decimal mark is ambiguous"),
         Arguments.of("1,5\n2,05\n", "one number or two"),
         Arguments.of("400,410,420\n0.5,0.7,0.2\n", "line 1 is ambiguous"),
         Arguments.of("Survey, May 2020\n0,1,2\n0.5,0.7,0.2\n", "line 2 is ambiguous"),
@@ -127,6 +134,37 @@ class TablesTest {
         .containsExactly(4, 6);
     assertThat(SampleFiles.read(file("n,a\n1,0.5\n2,0.7\n3,0.1\n"), auto.withAllColumns()).get(2))
         .containsExactly(3, 0.1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"\"1,013.25\",\"12,500\"\n998.5,\"8,400\"\n", "1.013,25;12.500\n998,5;8.400\n"})
+  void oneNumberShowsTheDecimalMarkOfTheOthers(String text) throws IOException {
+    assertThat(SampleFiles.read(file(text)).toMatrix().data)
+        .containsExactly(1013.25, 12_500, 998.5, 8400);
+  }
+
+  @Test
+  void textInAnotherCharsetIsRefusedUntilThatIsNamed() throws IOException {
+    Charset windows = Charset.forName("windows-1252");
+    Path path =
+        Files.writeString(folder.resolve("a.csv"), "Temp (°C);Size (µm)\n1,5;2\n3;4\n", windows);
+    assertThatThrownBy(() -> SampleFiles.read(path))
+        .hasMessageContainingAll("UTF-8", "withCharset");
+    assertThatThrownBy(() -> SampleFiles.read(path, "Temp (°C)"))
+        .hasMessageContaining("withCharset");
+    assertThat(SampleFiles.read(path, TableFormat.auto().withCharset(windows)).columnNames())
+        .containsExactly("Temp (°C)", "Size (µm)");
+  }
+
+  @Test
+  void aWideTableKeepsItsWholeHeader() {
+    List<String> names = IntStream.range(0, 5000).mapToObj(i -> "gene" + i).toList();
+    Samples wide = Samples.of(gaussian(3, 5000, 1)).withColumnNames(names);
+    SampleFiles.write(wide, folder.resolve("wide.tsv"));
+    Samples read = SampleFiles.read(folder.resolve("wide.tsv"));
+    assertThat(read.columnNames()).isEqualTo(names);
+    assertClose(read.toMatrix(), wide.toMatrix(), 0);
   }
 
   @Test

@@ -1,0 +1,80 @@
+package io.github.bayesrisk.io;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a path holds. */
+enum FileKind {
+  FOLDER,
+  IMAGE,
+  NPY,
+  NPZ,
+  IDX,
+  NIFTI,
+  HDF5,
+  MAT,
+  MAT_HDF5,
+  TABLE;
+
+  private static final String HDF5_SIGNATURE = "\u0089HDF\r\n\u001a\n";
+
+  /** MATLAB's header, the longest signature: text, the version, and the byte order. */
+  private static final Pattern MAT_HEADER =
+      Pattern.compile("(?s).{124}(?:\\x00[\\x01\\x02]IM|[\\x01\\x02]\\x00MI)");
+
+  private static final int START = 128;
+
+  /** The content decides. The suffix makes sure that a damaged array is not read as a table. */
+  static FileKind of(Path path) throws IOException {
+    if (Files.isDirectory(path)) {
+      return FOLDER;
+    }
+    String suffix = FileNames.suffix(path);
+    // NetCDF is often HDF5, but with packed and missing values that would be misread.
+    if (Set.of("nc", "parquet", "pkl", "pt").contains(suffix)) {
+      throw new IOException("its format is not supported; export it as .npy or CSV");
+    }
+    byte[] start = ByteSource.of(path).start(START);
+    String text = new String(start, StandardCharsets.ISO_8859_1);
+    if (NpyFormat.matches(start)) {
+      return NPY;
+    } else if (NpzArchive.matches(start)) {
+      return NPZ;
+    } else if (NiftiHeader.matches(start)) {
+      return NIFTI;
+    } else if (IdxFormat.matches(start) && !suffix.equals("mat")) {
+      return IDX;
+    } else if (text.startsWith(HDF5_SIGNATURE)) {
+      return HDF5;
+    } else if (MAT_HEADER.matcher(text).matches()) {
+      return start[124] + start[125] == 1 ? MAT : MAT_HDF5;
+    } else if (ImageFiles.matches(start) || ImageFiles.hasImageSuffix(path)) {
+      return IMAGE;
+    }
+    return switch (suffix) {
+      case "npy" -> NPY;
+      case "npz" -> NPZ;
+      case "nii", "nii.gz" -> NIFTI;
+      case "h5", "hdf5" -> HDF5;
+      case "mat" ->
+          throw new IOException("it is not a MAT file of version 5 or later; save it with -v7");
+      case "xls" -> throw new IOException("its format is not supported; export it as CSV");
+      default -> start.length > 1 && start[0] == 0 ? IDX : TABLE;
+    };
+  }
+
+  /** The file's arrays, if they have names. */
+  @Nullable NamedArrays arrays(Path path) throws IOException {
+    return switch (this) {
+      case NPZ -> new NpzArchive(path);
+      case MAT -> new MatArchive(path);
+      case HDF5, MAT_HDF5 -> new Hdf5Archive(path, this == MAT_HDF5);
+      default -> null;
+    };
+  }
+}

@@ -1,0 +1,206 @@
+package io.github.bayesrisk.io;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.zip.Deflater;
+import us.hebi.matlab.mat.format.BufferAllocator;
+import us.hebi.matlab.mat.format.Mat5;
+import us.hebi.matlab.mat.format.Mat5Reader;
+import us.hebi.matlab.mat.types.Array;
+import us.hebi.matlab.mat.types.MatFile;
+import us.hebi.matlab.mat.types.MatlabType;
+import us.hebi.matlab.mat.types.Matrix;
+import us.hebi.matlab.mat.types.Sinks;
+import us.hebi.matlab.mat.types.Sparse;
+import us.hebi.matlab.mat.types.Struct;
+
+/** The numeric variables of a MAT file of versions 5 to 7, and such fields of its structures. */
+final class MatArchive implements NamedArrays {
+  private static final Map<MatlabType, NumberType> TYPES =
+      Map.ofEntries(
+          Map.entry(MatlabType.Double, NumberType.FLOAT64),
+          Map.entry(MatlabType.Sparse, NumberType.FLOAT64),
+          Map.entry(MatlabType.Single, NumberType.FLOAT32),
+          Map.entry(MatlabType.Int8, NumberType.INT8),
+          Map.entry(MatlabType.UInt8, NumberType.UINT8),
+          Map.entry(MatlabType.Int16, NumberType.INT16),
+          Map.entry(MatlabType.UInt16, NumberType.UINT16),
+          Map.entry(MatlabType.Int32, NumberType.INT32),
+          Map.entry(MatlabType.UInt32, NumberType.UINT32),
+          Map.entry(MatlabType.Int64, NumberType.INT64),
+          Map.entry(MatlabType.UInt64, NumberType.UINT64));
+
+  /** The library's own buffers lie outside the heap, where no refusal could be promised. */
+  private static final BufferAllocator ON_HEAP =
+      new BufferAllocator() {
+        @Override
+        public ByteBuffer allocate(int bytes) {
+          return ByteBuffer.allocate(bytes);
+        }
+
+        @Override
+        public void release(ByteBuffer buffer) {}
+      };
+
+  private final Path path;
+
+  MatArchive(Path path) {
+    this.path = path;
+  }
+
+  @Override
+  public List<String> names() throws IOException {
+    List<String> names = new ArrayList<>();
+    // Only structures need to be read to know what they hold.
+    Map<String, Matrix> fields =
+        load(
+            header -> {
+              if (TYPES.containsKey(header.getType())) {
+                names.add(header.getName());
+              }
+              return header.getType() == MatlabType.Structure;
+            });
+    names.remove(""); // The private data of MATLAB's objects.
+    names.addAll(fields.keySet());
+    return List.copyOf(names);
+  }
+
+  @Override
+  public Samples read(String name) throws IOException {
+    Matrix matrix = load(header -> (name + ".").startsWith(header.getName() + ".")).get(name);
+    if (matrix == null) {
+      throw noArrayNamed(name);
+    }
+    NumberType type =
+        matrix.isLogical()
+            ? NumberType.BOOL
+            : TYPES.getOrDefault(matrix.getType(), NumberType.FLOAT64);
+    var header =
+        new ArrayHeader(
+            (matrix.isComplex() ? NumberType.PAIR_OF : "") + type.code(),
+            ByteOrder.nativeOrder(),
+            true,
+            Arrays.stream(matrix.getDimensions()).boxed().toList(),
+            0);
+    return ColumnMajor.toSamples(
+        header, (column, first, rows, run) -> readRun(matrix, column, first, rows, run));
+  }
+
+  private static void readRun(Matrix matrix, int column, int first, int rows, double[] run) {
+    int start = column * matrix.getNumRows() + first;
+    int parts = matrix.isComplex() ? 2 : 1;
+    boolean sparse = matrix instanceof Sparse;
+    for (int i = 0; i < rows; i++) {
+      run[i * parts] = sparse ? matrix.getDouble(first + i, column) : matrix.getDouble(start + i);
+      if (parts == 2) {
+        run[2 * i + 1] =
+            sparse
+                ? matrix.getImaginaryDouble(first + i, column)
+                : matrix.getImaginaryDouble(start + i);
+      }
+    }
+    // The library takes these for signed.
+    for (int i = 0; matrix.getType() == MatlabType.UInt64 && i < run.length; i++) {
+      int at = start + i / parts;
+      run[i] =
+          NumberType.unsigned(i % parts == 0 ? matrix.getLong(at) : matrix.getImaginaryLong(at));
+    }
+  }
+
+  private Map<String, Matrix> load(Mat5Reader.EntryFilter wanted) throws IOException {
+    try (var source = new MatSource(Files.newInputStream(path))) {
+      return Failures.inLibrary(
+          "MAT",
+          () -> {
+            Map<String, Matrix> found = new LinkedHashMap<>();
+            MatFile file =
+                Mat5.newReader(source)
+                    .setEntryFilter(wanted)
+                    .setBufferAllocator(ON_HEAP)
+                    .setMaxInflateBufferSize(MatSource.BUFFER_BYTES)
+                    .disableSubsystemProcessing()
+                    .readMat();
+            file.getEntries().forEach(entry -> collect(entry.getName(), entry.getValue(), found));
+            return found;
+          });
+    }
+  }
+
+  private static void collect(String name, Array array, Map<String, Matrix> found) {
+    if (array instanceof Matrix matrix) {
+      found.put(name, matrix);
+    } else if (array instanceof Struct struct
+        && array.getType() == MatlabType.Structure
+        && struct.getNumElements() == 1) {
+      struct
+          .getFieldNames()
+          .forEach(field -> collect(name + "." + field, struct.get(field), found));
+    }
+  }
+
+  /** Writes a file of version 5, in which the first axis of each array counts its samples. */
+  static void write(Map<String, Samples> arrays, boolean complex, Path path) {
+    AtomicFile.write(
+        path,
+        out -> {
+          MatFile file = Mat5.newMatFile();
+          new TreeMap<>(arrays)
+              .forEach((name, samples) -> file.addArray(name, toMatrix(name, samples, complex)));
+          Mat5.newWriter(Sinks.wrapNonSeeking(out))
+              .setDeflateLevel(Deflater.NO_COMPRESSION)
+              .writeMat(file);
+        });
+  }
+
+  private static Matrix toMatrix(String name, Samples samples, boolean complex) {
+    NumberType type = NumberType.exactFor(samples, complex);
+    if (!name.matches("[A-Za-z]\\w{0,62}")) {
+      throw Require.invalid(
+          "the name is '%s', but MATLAB needs a letter and then up to 62 letters, digits or _",
+          name);
+    } else if ((double) samples.count() * samples.shape().size() * type.bytes() > 2e9) {
+      throw Require.invalid(
+          "%s is too large for a MAT file, whose limit is 2 GB an array: write .npy", name);
+    }
+    int[] axes = NpyWriter.axes(samples, complex);
+    int[] columns = ColumnMajor.storedColumns(Arrays.stream(axes).boxed().toList());
+    Matrix matrix =
+        Mat5.newNumerical(
+            axes.length == 1 ? new int[] {axes[0], 1} : axes,
+            type == NumberType.UINT8
+                ? MatlabType.UInt8
+                : type == NumberType.FLOAT32 ? MatlabType.Single : MatlabType.Double,
+            false,
+            complex,
+            ON_HEAP);
+    (type == NumberType.UINT8 ? samples.unscaled() : samples)
+        .forEachBatch(
+            (first, batch) -> {
+              for (int i = 0; i < batch.count(); i++) {
+                Parallel.stopIfInterrupted();
+                double[] values = batch.get(i);
+                for (int j = 0; j < columns.length; j++) {
+                  int at = columns[j] * axes[0] + first + i;
+                  matrix.setDouble(at, values[complex ? 2 * j : j]);
+                  if (complex) {
+                    matrix.setImaginaryDouble(at, values[2 * j + 1]);
+                  }
+                }
+              }
+            });
+    return matrix;
+  }
+}
