@@ -17,7 +17,6 @@ public record Semidefinite(DMatrixRMaj matrix, Cholesky cholesky) {
       throw Require.invalid(
           "%s is %d×%d, but must be square and not empty", name, given.numRows, given.numCols);
     }
-    Memory.requireMatrix(given.numRows, given.numCols, 4, "use fewer dimensions");
     Require.finite(name, given);
     double[] scale = deviations(given);
     return symmetrised(name, given, scale, 1e-12 * Math.pow(Vectors.max(scale), 2));
@@ -29,7 +28,13 @@ public record Semidefinite(DMatrixRMaj matrix, Cholesky cholesky) {
 
   /** As {@link #symmetric}, and refuses a matrix that is not positive semidefinite. */
   public static Semidefinite check(String name, DMatrixRMaj given) {
-    DMatrixRMaj matrix = symmetric(name, given);
+    return Memory.guard(
+        () -> "factoring " + name,
+        "use fewer dimensions",
+        () -> factored(name, symmetric(name, given)));
+  }
+
+  private static Semidefinite factored(String name, DMatrixRMaj matrix) {
     double[] scale = deviations(matrix);
     double largest = Vectors.max(scale);
     Cholesky cholesky = Cholesky.of(matrix);
