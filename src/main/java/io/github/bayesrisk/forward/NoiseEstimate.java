@@ -7,8 +7,12 @@ import io.github.bayesrisk.internal.support.Grid;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -21,8 +25,8 @@ import java.util.stream.IntStream;
  * photographs.
  */
 final class NoiseEstimate {
-  /** The lowest frequencies, this share of all, hold shading that says nothing about texture. */
-  private static final double SHADING = 0.15;
+  /** The lowest frequencies, this share of all, hold shading and blurred objects, not texture. */
+  private static final double SHADING = 0.35;
 
   /** The highest frequencies, this share of all, measure the noise. */
   private static final double MEASURED = 0.24;
@@ -178,14 +182,20 @@ final class NoiseEstimate {
    * The quietest fifth of each range of brightness, so that bright noise is not taken for texture.
    */
   private static List<Patch> quietInEachRange(List<Patch> patches) {
-    List<Patch> byMean = patches.stream().sorted(Comparator.comparingDouble(Patch::mean)).toList();
+    DoubleSummaryStatistics means = patches.stream().mapToDouble(Patch::mean).summaryStatistics();
+    double width = (means.getMax() - means.getMin()) / RANGES;
+    Map<Integer, List<Patch>> ranges =
+        patches.stream()
+            .collect(
+                Collectors.groupingBy(
+                    patch -> (int) ((patch.mean - means.getMin()) / width),
+                    TreeMap::new,
+                    Collectors.toList()));
     List<Patch> chosen = new ArrayList<>();
-    for (int range = 0; range < RANGES; range++) {
-      List<Patch> part =
-          byMean.subList(range * byMean.size() / RANGES, (range + 1) * byMean.size() / RANGES);
-      part.stream()
+    for (List<Patch> range : ranges.values()) {
+      range.stream()
           .sorted(Comparator.comparingDouble(Patch::middle))
-          .limit((part.size() + 4) / 5)
+          .limit((range.size() + 4) / 5)
           .forEach(chosen::add);
     }
     return chosen;
@@ -215,8 +225,14 @@ final class NoiseEstimate {
     }
     double gain = covariance / spread;
     double gainError = Math.sqrt(Math.max(0, scatter - gain * covariance) / (count - 2) / spread);
+    // The range leaves out a few odd patches. At the bright end very few, since a fluorescent
+    // specimen may fill a hundredth of its field.
     Arrays.sort(means);
     return new Line(
-        gain, level - gain * centre, gainError, means[count / 50], means[count - 1 - count / 50]);
+        gain,
+        level - gain * centre,
+        gainError,
+        means[count / 50],
+        means[count - 1 - Math.min(count / 50, 10)]);
   }
 }

@@ -59,8 +59,8 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
     Grid positions = image.withLengths(axis -> image.length(axis) - patch.length(axis) + 1);
     long each = (long) positions.size() * channels;
     long total = each * observed.count();
-    // Patches that are closer than this share nearly all their noise, and add nothing.
-    int count = (int) Math.min(MOST, (total + 3) / 4);
+    // Patches that overlap share their noise. Only a small image needs them as close as 1 in 4.
+    int count = (int) Math.min(MOST, Math.max(total / 24, Math.min((total + 3) / 4, MOST / 4)));
     int[] rows = image.rowOffsets(patch);
     int run = patch.rowLength();
     double[] row = new double[run * channels];

@@ -25,13 +25,14 @@ final class Alternation {
    * @param first the first level of denoising, as a multiple of the image's standard deviation
    * @param last the last, as a multiple of the geometric mean of that and of the noise's sigma
    * @param memory the share of what one round's denoising removed that the next gives back
+   * @param iterations the most in one data step, each of which goes on from the last
    */
-  record Rounds(int count, double first, double last, double memory) {
+  record Rounds(int count, double first, double last, double memory, int iterations) {
     /** A blur weakens frequencies but loses few. */
-    static final Rounds FOR_BLUR = new Rounds(8, 3.5, 0.42, 0.5);
+    static final Rounds FOR_BLUR = new Rounds(8, 3.5, 0.42, 0.5, 30);
 
     /** What an operator loses altogether, the denoiser fills in only a little in each round. */
-    static final Rounds FOR_ANY = new Rounds(20, 1.8, 0.25, 0.85);
+    static final Rounds FOR_ANY = new Rounds(20, 1.8, 0.25, 0.85, 8);
   }
 
   /** At the level s, the data step has λ = this · sigma² / s². */
@@ -48,11 +49,11 @@ final class Alternation {
    */
   private static final double LEAST_VARIANCE = 0.05;
 
+  /** The same under photon noise, where a prediction of nearly no light is not to be trusted. */
+  private static final double LEAST_PHOTON_VARIANCE = 0.25;
+
   /** The data step may leave errors of this share of the level: denoising removes them. */
   private static final double ACCURACY = 0.1;
-
-  /** Each data step goes on from the last, so none needs more iterations than this. */
-  private static final int ITERATIONS = 8;
 
   /** Constants are not fitted if the operator keeps less than this share of their usual energy. */
   private static final double BLIND = 0.01;
@@ -60,6 +61,7 @@ final class Alternation {
   private final ForwardOperator.Worker operator;
   private final DataStep.Solver solver;
   private final Shape shape;
+  private final Rounds rounds;
   private final Noise noise;
   private final double[] predicted;
   private final double[] weights;
@@ -74,7 +76,8 @@ final class Alternation {
   private final double deviation;
 
   /** Starts from the constants that fit best, plus a scaled back-projection of what that leaves. */
-  private Alternation(DataStep step, double[] observed, Noise noise) {
+  private Alternation(DataStep step, Rounds rounds, double[] observed, Noise noise) {
+    this.rounds = rounds;
     operator = step.operator().newWorker();
     solver = step.newSolver(observed);
     shape = step.operator().inputShape();
@@ -121,10 +124,10 @@ final class Alternation {
 
   /** The image behind one observation. It reports each round to the context. */
   static double[] solve(DataStep step, Rounds rounds, double[] observed, Context context) {
-    return new Alternation(step, observed, context.noise()).run(rounds, context);
+    return new Alternation(step, rounds, observed, context.noise()).run(context);
   }
 
-  private double[] run(Rounds rounds, Context context) {
+  private double[] run(Context context) {
     int size = estimate.length;
     double[] fitted = new double[size];
     double[] centre = new double[size];
@@ -134,7 +137,7 @@ final class Alternation {
       // Without deviation a constant explains the data, and is the answer.
       if (deviation > 0) {
         double sigma = weigh();
-        double level = level(rounds, round, sigma);
+        double level = level(round, sigma);
         Vectors.scale(removed, rounds.memory * Math.sqrt(level / previous));
         previous = level;
         // The last answer moves with the centre, since the iteration is slowest in just those
@@ -157,7 +160,7 @@ final class Alternation {
   }
 
   /** Falls geometrically, by a factor of at least 1.5 in all. */
-  private double level(Rounds rounds, int round, double sigma) {
+  private double level(int round, double sigma) {
     double last = rounds.last * deviation * Math.sqrt(sigma / gain / deviation);
     double first = Math.max(1.5 * last, rounds.first * deviation);
     return first * Math.pow(last / first, round / (rounds.count - 1.0));
@@ -166,7 +169,8 @@ final class Alternation {
   private void fit(double[] centre, double sigma, double level, double[] fitted) {
     double lambda = (shape.isVolume() ? VOLUME_WEIGHT : IMAGE_WEIGHT) * Math.pow(sigma / level, 2);
     var stopping =
-        new Stopping(ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), ITERATIONS);
+        new Stopping(
+            ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations);
     // The weighted step always iterates. The other would factor a small operator anew for each λ.
     solver.solve(centre, weights, lambda, stopping, fitted);
   }
@@ -184,7 +188,8 @@ final class Alternation {
     operator.apply(estimate, predicted);
     double[] variances = noise.atMean(predicted).variances(predicted.length);
     double mean = Math.max(least * least, Vectors.sum(variances) / variances.length);
-    Arrays.setAll(weights, i -> mean / Math.max(variances[i], LEAST_VARIANCE * mean));
+    double floor = mean * (noise.gain() > 0 ? LEAST_PHOTON_VARIANCE : LEAST_VARIANCE);
+    Arrays.setAll(weights, i -> mean / Math.max(variances[i], floor));
     return Math.sqrt(mean);
   }
 

@@ -110,8 +110,8 @@ final class BlockMatcher {
     // Every other distance is positive, so that a reference belongs to its own group despite ties.
     Arrays.fill(distances, from, to, 1e-3f);
     int p = 0;
-    for (; p + 4 <= pixels.length; p += 4) {
-      addFourSquares(p, from, to);
+    for (; p + 3 <= pixels.length; p += 3) {
+      addThreeSquares(p, from, to);
     }
     for (; p < pixels.length; p++) {
       addSquare(pixels[p], reference[p], from, to);
@@ -119,18 +119,19 @@ final class BlockMatcher {
     distances[own] = 0;
   }
 
-  private void addFourSquares(int p, int from, int to) {
+  /** With a fourth square the compiler vectorises the loop in some runs and not in others. */
+  private void addThreeSquares(int p, int from, int to) {
     float[] sum = distances;
     float[] x0 = pixels[p];
     float[] x1 = pixels[p + 1];
     float[] x2 = pixels[p + 2];
-    float[] x3 = pixels[p + 3];
+
     float r0 = reference[p];
     float r1 = reference[p + 1];
     float r2 = reference[p + 2];
-    float r3 = reference[p + 3];
+
     for (int i = from; i < to; i++) {
-      sum[i] += square(x0[i] - r0) + square(x1[i] - r1) + (square(x2[i] - r2) + square(x3[i] - r3));
+      sum[i] += square(x0[i] - r0) + square(x1[i] - r1) + square(x2[i] - r2);
     }
   }
 

@@ -94,11 +94,12 @@ final class Sweep {
   /** Works on copies of one tile's region, which stay in the cache. */
   private final class Worker implements IntConsumer {
     private final Grid region = tiling.region;
-    private final int[] offsets = region.offsets(tiling.patch);
+
     private final float[][] ownNoisy = new float[noisy.length][region.size()];
     private final float[][] ownPilot = new float[noisy.length][region.size()];
     private final float[][] guides = new float[Math.min(GUIDES, noisy.length)][region.size()];
     private final float[] scratch = new float[region.size()];
+    private final float[] shifted = new float[region.size()];
     private final int[][] members = new int[tiling.group][tiling.lanes];
     private final BlockMatcher matcher = new BlockMatcher(tiling, guides.length);
     private final GroupFilter filter = new GroupFilter(tiling, span);
@@ -161,13 +162,20 @@ final class Sweep {
       }
     }
 
+    /**
+     * Gives each pixel the weights of the patches that cover it, one axis at a time. No patch
+     * starts near the end of an axis, so a shift never carries a weight into the next row.
+     */
     private void spreadOverPatches(float[] atCorners, float[] weights) {
-      float[] taper = tiling.taper;
-      for (int corner = 0; corner < atCorners.length; corner++) {
-        float weight = atCorners[corner];
-        for (int p = 0; weight > 0 && p < offsets.length; p++) {
-          weights[corner + offsets[p]] += weight * taper[p];
+      for (int axis = 0; axis < region.axes(); axis++) {
+        Arrays.fill(weights, 0);
+        for (int step = 0; step < tiling.patch.length(axis); step++) {
+          int shift = step * region.stride(axis);
+          Arrays.fill(shifted, 0, shift, 0);
+          System.arraycopy(atCorners, 0, shifted, shift, shifted.length - shift);
+          new Lanes(weights.length).combine(1, weights, tiling.taper(axis, step), shifted);
         }
+        System.arraycopy(weights, 0, atCorners, 0, weights.length);
       }
     }
   }

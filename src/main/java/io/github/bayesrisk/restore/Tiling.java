@@ -48,7 +48,13 @@ final class Tiling {
     this.pass = pass;
     this.image = image;
     patch = image.withLengths(axis -> Math.min(pass.side(), (image.length(axis) + 1) / 2));
-    taper = taper(patch);
+    taper = new float[patch.size()];
+    for (int p = 0; p < taper.length; p++) {
+      taper[p] = 1;
+      for (int axis = 0; axis < patch.axes(); axis++) {
+        taper[p] *= taper(axis, patch.coordinate(p, axis));
+      }
+    }
     positions = image.withLengths(axis -> image.length(axis) - patch.length(axis) + 1);
     window = image.withLengths(axis -> Math.min(2 * pass.radius() + 1, positions.length(axis)));
     group = Math.min(pass.group(), window.size());
@@ -92,18 +98,11 @@ final class Tiling {
     return new Grid(parts);
   }
 
-  /** A Gaussian bell: a patch's estimate is least certain at its rim. */
-  private static float[] taper(Grid patch) {
-    float[] taper = new float[patch.size()];
-    for (int p = 0; p < taper.length; p++) {
-      double squaredDistance = 0;
-      for (int axis = 0; axis < patch.axes(); axis++) {
-        squaredDistance +=
-            Math.pow((2 * patch.coordinate(p, axis) + 1.0) / patch.length(axis) - 1, 2);
-      }
-      taper[p] = (float) Math.exp(-squaredDistance);
-    }
-    return taper;
+  /**
+   * The {@link #taper} along one axis. It is a bell: a patch's estimate is least sure at its rim.
+   */
+  float taper(int axis, int position) {
+    return (float) Math.exp(-Math.pow((2 * position + 1.0) / patch.length(axis) - 1, 2));
   }
 
   boolean isFirst() {

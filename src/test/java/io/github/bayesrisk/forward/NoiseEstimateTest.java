@@ -75,6 +75,16 @@ class NoiseEstimateTest {
   }
 
   @Test
+  void photonNoiseIsFoundOnASmallSpecimenInADarkField() {
+    Samples spot =
+        image(
+            SHAPE,
+            i -> 0.01 + Math.exp(-Math.pow(Math.hypot(i % 128 - 60, i / 128.0 - 60), 2) / 40));
+    assertThat(Noise.estimate(Noise.poissonGaussian(0.001, 0).addTo(spot, 1)).gain())
+        .isCloseTo(0.001, withinPercentage(25));
+  }
+
+  @Test
   void tooFewValuesAreRefused() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Noise.estimate(scene(Shape.of(3, 4))))

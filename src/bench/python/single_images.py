@@ -1,0 +1,46 @@
+"""Restoration's figures: its quality, its time beside non-local means, and its largest inputs."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from skimage.io import imread
+from skimage.restoration import denoise_nl_means
+
+import mri_problem
+
+MAIN = "io.github.bayesrisk.bench.SingleImages"
+SIGMA = 25 / 255
+
+type Java = Callable[..., str]
+type Timer = Callable[[Callable[[], object]], tuple[float, object]]
+
+
+def speed(java: Java, timer: Timer) -> None:
+    clean = imread(min(Path(os.environ["BAYESRISK_DATA"], "photos/set68").iterdir())) / 255
+    noisy = clean + SIGMA * np.random.default_rng(0).standard_normal(clean.shape)
+    theirs, _ = timer(lambda: denoise_nl_means(noisy, 5, 6, h=0.6 * SIGMA, sigma=SIGMA))
+    ours, denoise, deblur = map(float, java(MAIN, "speed").split())
+    print(f"denoise 481×321: {ours:.3f} s; non-local means {theirs:.3f} s; {theirs / ours:.2f}×")
+    print(f"deblur set7: {deblur:.3f} s each, or {deblur / denoise:.1f} denoisings")
+
+
+def quality(java: Java, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    mri_problem.simulate(mri_problem.TUNING_SLICES).save(folder, "tune")
+    mri_problem.simulate(mri_problem.TEST_SLICES).save(folder, "test")
+    levels = [("set68", level) for level in ("15", "25", "50")]
+    for task in [*levels, ("photos",), ("volume",), ("mri", str(folder))]:
+        print(java(MAIN, *task), end="", flush=True)
+
+
+def run(wanted: list[str], java: Java, timer: Timer, folder: Path) -> None:
+    """Runs the parts that are named, or all."""
+    if not wanted or "quality" in wanted:
+        quality(java, folder)
+    if not wanted or "speed" in wanted:
+        speed(java, timer)
+    if not wanted or "scale" in wanted:
+        print(java("-Xmx2g", MAIN, "large-photo"), end="", flush=True)
+        print(java("-Xmx4g", MAIN, "large-stack"), end="")
