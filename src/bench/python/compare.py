@@ -148,6 +148,18 @@ def scale() -> None:
         print(f"-Xmx{heap}:", java(f"-Xmx{heap}", *resident, f"{PACKAGE}.Scale", task), flush=True)
 
 
+def default_fit() -> None:
+    for heap, *task in (
+        ("1g", "errors", "photos", "breast60", "breast", "retina"),
+        ("1g", "operators", "pixels", "hole", "downsampling", "tomography"),
+        ("1g", "set68"),
+        ("1g", "noisy"),
+        ("3g", "huge"),
+        ("4g", "cost", "photos", "breast", "retina", "fashion"),
+    ):
+        print(f"-Xmx{heap}:", java(f"-Xmx{heap}", f"{PACKAGE}.DefaultFit", *task), flush=True)
+
+
 def main(wanted: list[str]) -> None:
     if wanted == ["scale"]:
         scale()
@@ -157,6 +169,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted == ["quality"]:
         print(java(f"{PACKAGE}.Quality"))
+        return
+    if wanted == ["default"]:
+        default_fit()
         return
     if wanted[:1] == ["networks"]:
         print(java(f"{PACKAGE}.Networks", *wanted[1:]))

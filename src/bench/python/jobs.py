@@ -14,6 +14,7 @@ from sklearn.decomposition import PCA
 
 import graph_peers
 import peers
+import posterior_peers
 import solver_peers
 from peers import Array, Factors
 
@@ -182,6 +183,13 @@ def prepare(data: Path) -> dict[str, Job]:
                 "formula": lambda: peers.formula(wide, f64, 50),
                 "tuned, in sample space": lambda: peers.tuned_few_samples(wide, axis64, 50),
             },
+        ),
+        "posterior": Job(
+            "Apply a posterior to 40 of 180×180",
+            {},
+            matched=lambda ours: posterior_peers.matched(
+                data / "photo-moments.npz", data / "photos-observed.npy"
+            ),
         ),
         "vector": Job("Apply to one vector", {"factored": lambda: decoder @ (encoder @ vector)}),
         "fitSmall": Job("Fit, 200×16, r = 4", {"formula": lambda: peers.formula(small, axis16, 4)}),

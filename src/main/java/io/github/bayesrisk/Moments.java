@@ -4,9 +4,12 @@ import io.github.bayesrisk.data.Partitions;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.ObservedMoments;
 import io.github.bayesrisk.internal.moments.ExplicitMoments;
 import io.github.bayesrisk.internal.moments.Mean;
 import io.github.bayesrisk.internal.moments.MixedMoments;
@@ -133,6 +136,27 @@ public final class Moments implements Serializable {
   public static Moments stationary(Samples samples, Shape shape) {
     return fromSamples(
         samples, "use smaller examples", () -> StationaryMoments.smoothed(samples, shape));
+  }
+
+  /**
+   * The moments of x from observations y = F·x + ε alone, for when there are no clean examples.
+   *
+   * <p>From many samples, such as spectra, they are the samples' own, with eigenvalues shrunk to
+   * undo the noise. From one image or a few they are stationary, with a power-law spectrum fitted
+   * by likelihood. In between, it takes whichever is estimated to denoise the observations better.
+   * Time is that of about 40 estimates, plus an eigendecomposition for many samples.
+   *
+   * @param observed one or more observations
+   * @param operator F; {@code Identity} for samples that are only noisy
+   * @param noise ε, known or from {@code Noise.estimate}
+   * @return moments for {@code BayesRisk.inverse(moments, operator, noise).affine()}
+   * @throws IllegalArgumentException if the observations do not fit the operator or the noise
+   */
+  public static Moments fromObservations(Samples observed, ForwardOperator operator, Noise noise) {
+    return fromSamples(
+        observed,
+        "use fewer or smaller observations",
+        () -> ObservedMoments.of(observed, operator, noise));
   }
 
   /**

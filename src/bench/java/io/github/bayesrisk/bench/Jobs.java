@@ -16,6 +16,7 @@ import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.graph.FeatureGraph;
 import io.github.bayesrisk.graph.GraphTotalVariation;
+import io.github.bayesrisk.io.ModelFiles;
 import io.github.bayesrisk.io.SampleFiles;
 import io.github.bayesrisk.mixture.MixturePrior;
 import java.nio.file.Path;
@@ -86,6 +87,7 @@ public class Jobs {
                       RankSweep.of(deblurring(Moments.of(train)), observed, test, ranks)
                           .heldOutErrors(RankSweep.OPTIMAL));
           case "mixture" -> () -> MixturePrior.fit(train, 16, 1);
+          case "posterior" -> posterior();
           case "apply" -> () -> map.apply(observed);
           case "vector" -> on(observed.get(0), map::apply);
           case "blur" -> () -> blur.apply(test);
@@ -109,6 +111,18 @@ public class Jobs {
                   ? graph(DATA.resolve(job + ".npz"))
                   : solver(job.substring(0, job.length() - 5), job.substring(job.length() - 5));
         };
+  }
+
+  /** Leaves its moments and observations for the peers. */
+  private static Supplier<Object> posterior() {
+    Samples.Split photos = DefaultFit.data("photos");
+    Shape shape = photos.train().shape();
+    Moments moments =
+        Moments.of(photos.train()).blend(Moments.stationary(photos.train(), shape), 0.99);
+    Samples observed = NOISE.addTo(GaussianBlur.of(shape, 5, 1).apply(photos.test()), 1);
+    ModelFiles.write(moments, DATA.resolve("photo-moments.npz"));
+    SampleFiles.write(observed, DATA.resolve("photos-observed.npy"));
+    return on(deblurring(moments).affine().posterior(), best -> best.apply(observed));
   }
 
   /** A new graph each time, so that building and ordering it are timed too. */

@@ -6,7 +6,6 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.Comparison;
-import io.github.bayesrisk.eval.CrossValidation;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Identity;
@@ -26,20 +25,20 @@ public final class Quality {
 
     Samples.Split cifar = read("cifar10/cifar10-subset.npz");
     Shape colour = cifar.train().shape();
-    crossValidated(
+    byDefault(
         "CIFAR-10, 200 images",
         cifar.train().slice(0, 200),
         cifar.test(),
         GaussianBlur.of(colour, 5, 1).withPadding(Padding.ZERO),
         Noise.white(0.01));
-    crossValidated(
+    byDefault(
         "CIFAR-10",
         cifar.train(),
         cifar.test(),
         Inpainting.centralBox(colour, 10, 10),
         Noise.none());
     Samples.Split breast = read("medmnist/breastmnist.npz");
-    crossValidated(
+    byDefault(
         "BreastMNIST",
         breast.train(),
         breast.test(),
@@ -67,11 +66,11 @@ public final class Quality {
         SampleFiles.read(file, "train_images"), SampleFiles.read(file, "test_images"));
   }
 
-  private static void crossValidated(
+  private static void byDefault(
       String name, Samples train, Samples test, ForwardOperator operator, Noise noise) {
     long start = System.nanoTime();
-    CrossValidation choice = CrossValidation.inverse(train, operator, noise, 1);
-    report(name + ", " + choice, start, choice.map(), train, test, operator, noise);
+    BayesRisk problem = BayesRisk.inverse(train, operator, noise);
+    report(name + ", " + problem, start, problem.posterior(), train, test, operator, noise);
   }
 
   private static void report(

@@ -90,7 +90,7 @@ public final class Scale {
     }
   }
 
-  private static double since(long start) {
+  static double since(long start) {
     return (System.nanoTime() - start) / 1e9;
   }
 }

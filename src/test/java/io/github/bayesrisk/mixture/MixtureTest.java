@@ -1,9 +1,11 @@
 package io.github.bayesrisk.mixture;
 
 import static io.github.bayesrisk.TestMatrices.assertClose;
+import static io.github.bayesrisk.TestMatrices.gaussian;
 import static io.github.bayesrisk.TestMatrices.lowRank;
 import static io.github.bayesrisk.TestMatrices.matrix;
 import static io.github.bayesrisk.TestMatrices.orthonormal;
+import static io.github.bayesrisk.TestMatrices.times;
 import static io.github.bayesrisk.TestMatrices.transposed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -22,6 +24,7 @@ import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.io.ModelFiles;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +32,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,6 +98,36 @@ class MixtureTest {
         1e-10);
     BayesRisk linear = BayesRisk.inverse(Moments.of(all), operator, Noise.none());
     assertThat(linear.minimumRisk()).isGreaterThan(0.01 * linear.minimumRisk(0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1e-5, false",
+    "1e-6, false",
+    "1e-7, false",
+    "1e-10, false",
+    "1e-14, false",
+    "0, true",
+    "1e-10, true",
+    "1e-7, true"
+  })
+  void faintNoiseOrSinglePrecisionLeavesTheTrueSubspaceItsWeight(double sigma, boolean floats) {
+    DMatrixRMaj basis = gaussian(3, 10, 1);
+    Moments subspace = Moments.of(new double[10], times(transposed(basis), basis));
+    Moments sphere = Moments.of(new double[10], CommonOps_DDRM.identity(10));
+    var operator = MatrixOperator.of(gaussian(6, 10, 2));
+    Noise noise = Noise.white(sigma);
+    DMatrixRMaj observed =
+        noise.addTo(operator.apply(Samples.of(times(gaussian(50, 3, 3), basis))), 4).toMatrix();
+    Arrays.setAll(observed.data, at -> floats ? (float) observed.data[at] : observed.data[at]);
+    MixtureEstimator estimator =
+        MixturePrior.of(List.of(subspace, sphere), 1, 1).estimator(operator, noise);
+    assertThat(Arrays.stream(estimator.weights(Samples.of(observed)).column(0)))
+        .allMatch(weight -> weight > 1 - 1e-9);
+    assertThat(
+            Arrays.stream(
+                estimator.weights(operator.apply(Samples.of(gaussian(50, 10, 5)))).column(0)))
+        .allMatch(weight -> weight < 1e-9);
   }
 
   @Test

@@ -4,7 +4,6 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.MixedMoments;
 import io.github.bayesrisk.internal.moments.SampleMoments;
@@ -12,7 +11,6 @@ import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
-import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Locale;
@@ -20,7 +18,6 @@ import java.util.Optional;
 import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * The affine problem for the blend of sample moments and a prior that has the least leave-one-out
@@ -55,9 +52,10 @@ public record Blend(Problem problem, double weight) {
   private static final int FEWEST_SPECTRUM_SAMPLES = 1024;
 
   /** Weights are compared on the same samples, so that few are enough to rank them. */
-  private static final int SEARCH_SAMPLES = 512;
+  private static final int SEARCH_SAMPLES = 256;
 
   private static final int SEARCH_PROBES = 16;
+  private static final int SEARCH_PROBE_VALUES = 1 << 15;
   private static final double SEARCH_TOLERANCE = 1e-4;
 
   /** The odds of the prior stay between 10 to the minus and the plus of this. */
@@ -71,7 +69,8 @@ public record Blend(Problem problem, double weight) {
     Samples samples = shaped(given, operator);
     int size = samples.shape().size();
     Samples spectral =
-        atMost(samples, Math.max(FEWEST_SPECTRUM_SAMPLES, MOST_SPECTRUM_VALUES / size));
+        Examples.evenlySpaced(
+            samples, Math.max(FEWEST_SPECTRUM_SAMPLES, MOST_SPECTRUM_VALUES / size));
     boolean asMatrix =
         size <= Problem.LARGEST_DENSE || (size <= LARGEST_MATRIX && samples.count() > size);
     int rows = asMatrix ? samples.count() : Math.min(Examples.ENOUGH, MOST_ROOT_VALUES / size);
@@ -82,7 +81,7 @@ public record Blend(Problem problem, double weight) {
     Optional<SignalMoments> own =
         stationary.isPresent() && !asMatrix && rows < FEWEST_ROOT_ROWS
             ? Optional.empty()
-            : Optional.of(SampleMoments.of(atMost(samples, rows), done -> {}));
+            : Optional.of(SampleMoments.of(Examples.evenlySpaced(samples, rows), done -> {}));
     if (stationary.isPresent() && own.filter(Blend::canValidate).isEmpty()) {
       String name = "stationary moments of " + describe(samples, spectral.count());
       return new Blend(problem(name, stationary.get(), operator, noise), 1);
@@ -128,15 +127,6 @@ public record Blend(Problem problem, double weight) {
     Shape shape = operator.inputShape();
     shape.requireFits("the training samples", samples);
     return shape.isFlat() ? samples : samples.withShape(shape);
-  }
-
-  private static Samples atMost(Samples samples, int most) {
-    int count = samples.count();
-    return count <= most
-        ? samples
-        : Examples.select(
-            samples,
-            IntStream.range(0, most).map(i -> Parallel.boundary(count, most, i)).toArray());
   }
 
   private static boolean canValidate(SignalMoments plain) {
@@ -210,12 +200,12 @@ public record Blend(Problem problem, double weight) {
   }
 
   private static double score(Problem problem) {
-    Statement statement = problem.statement();
     // In a few dimensions, each probe says little.
     int probes =
-        Math.max(SEARCH_PROBES, Math.min(SEARCH_SAMPLES, (1 << 15) / statement.input().size()));
-    return problem.leaveOut().unlimited(SEARCH_SAMPLES).heldOut()
-        + Vectors.sum(Probes.ofNoise(statement, probes, problem.solver()::estimate));
+        Math.max(
+            SEARCH_PROBES,
+            Math.min(SEARCH_SAMPLES, SEARCH_PROBE_VALUES / problem.statement().input().size()));
+    return problem.roughHeldOutRisk(SEARCH_SAMPLES, probes);
   }
 
   /** Steps of 1 downhill, and then the vertex of the parabola through the last three points. */

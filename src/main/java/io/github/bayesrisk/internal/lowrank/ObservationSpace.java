@@ -123,7 +123,10 @@ final class ObservationSpace {
                   }
                 }
               },
-              preconditioner,
+              (rows, product) -> {
+                product.setTo(rows);
+                preconditioner.accept(product);
+              },
               observations.copy(),
               duals,
               stopping);

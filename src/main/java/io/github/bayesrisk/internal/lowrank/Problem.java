@@ -10,10 +10,12 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.moments.Spectrum;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -267,6 +269,25 @@ public final class Problem {
       }
     }
     return rows;
+  }
+
+  /**
+   * {@link HeldOutErrors#risk()} from few samples and probes, which is enough to rank priors by.
+   */
+  double roughHeldOutRisk(int samples, int probes) {
+    Optional<Spectrum> spectrum =
+        iterates() && measurement.get().isSeparable()
+            ? statement.implicit().asSpectrum(measurement.get().operator().inputShape())
+            : Optional.empty();
+    return spectrum
+        .map(
+            each ->
+                DiagonalApproximation.heldOutRisk(
+                    statement, each, measurement.get().normal().diagonal(), samples, probes))
+        .orElseGet(
+            () ->
+                leaveOut().unlimited(samples).heldOut()
+                    + Vectors.sum(Probes.ofNoise(statement, probes, solver()::estimate)));
   }
 
   LeaveOut leaveOut() {

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The normal matrix of a separable filter under white noise, whose products need no transform.
@@ -33,14 +34,40 @@ final class SeparableNormalMatrix implements NormalMatrix {
   /** diag(response) + basisᵀ·weighted. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Axis(AxisLines lines, double[] response, DMatrixRMaj basis, DMatrixRMaj weighted) {
-    DMatrixRMaj multiply(DMatrixRMaj rows) {
-      DMatrixRMaj product = Dense.multiply(Dense.multiplyTransB(rows, basis), weighted);
-      for (int at = 0; at < rows.getNumElements(); at += response.length) {
+    /** In place. The first axis of one sample, and the last, are matrices as they lie. */
+    void multiply(DMatrixRMaj rows) {
+      int length = lines.length();
+      int others = rows.getNumElements() / length;
+      if (lines.stride() == 1) {
+        alongRows(DMatrixRMaj.wrap(others, length, rows.data));
+      } else if (lines.stride() == others) {
+        alongColumns(DMatrixRMaj.wrap(length, others, rows.data));
+      } else {
+        lines.transform(rows, this::alongRows);
+      }
+    }
+
+    private DMatrixRMaj alongRows(DMatrixRMaj matrix) {
+      double[] border = Dense.multiply(Dense.multiplyTransB(matrix, basis), weighted).data;
+      double[] values = matrix.data;
+      for (int at = 0; at < border.length; at += response.length) {
         for (int k = 0; k < response.length; k++) {
-          product.data[at + k] += response[k] * rows.data[at + k];
+          values[at + k] = response[k] * values[at + k] + border[at + k];
         }
       }
-      return product;
+      return matrix;
+    }
+
+    private void alongColumns(DMatrixRMaj matrix) {
+      double[] border =
+          Dense.multiply(Matrices.transpose(weighted), Dense.multiply(basis, matrix)).data;
+      double[] values = matrix.data;
+      for (int k = 0; k < response.length; k++) {
+        double factor = response[k];
+        for (int at = k * matrix.numCols, end = at + matrix.numCols; at < end; at++) {
+          values[at] = factor * values[at] + border[at];
+        }
+      }
     }
 
     double diagonal(int frequency) {
@@ -52,7 +79,7 @@ final class SeparableNormalMatrix implements NormalMatrix {
     }
   }
 
-  /** One for each spatial axis, or none for the identity. */
+  /** One for each spatial axis, the first with the noise divided out; or none for the identity. */
   private final List<Axis> axes;
 
   private final double noiseVariance;
@@ -66,7 +93,7 @@ final class SeparableNormalMatrix implements NormalMatrix {
         Spectrum.ofScalars(
             bins,
             bin -> {
-              double product = 1 / noiseVariance;
+              double product = axes.isEmpty() ? 1 / noiseVariance : 1;
               for (int a = 0; a < axes.size(); a++) {
                 int length = axes.get(a).lines().length();
                 product *=
@@ -85,7 +112,9 @@ final class SeparableNormalMatrix implements NormalMatrix {
           operator.axes().map(each -> along(each, shape)).orElse(List.of());
       AxisLines[] lines = AxisLines.of(shape.spatialAxes(), shape.channels());
       for (int a = 0; a < matrices.size(); a++) {
-        split(lines[a], Dense.columnGram(matrices.get(a))).ifPresent(axes::add);
+        DMatrixRMaj gram = Dense.columnGram(matrices.get(a));
+        CommonOps_DDRM.divide(gram, a == 0 ? noiseVariance : 1);
+        split(lines[a], gram).ifPresent(axes::add);
       }
       if (axes.size() < lines.length) {
         return Optional.empty();
@@ -97,7 +126,7 @@ final class SeparableNormalMatrix implements NormalMatrix {
   private static List<DMatrixRMaj> along(ForwardOperator.Axes axes, Shape shape) {
     return shape.isFlat()
         ? List.of(Matrices.scaleRows(axes.across().copy(), i -> axes.down().get(0)))
-        : List.of(axes.down(), axes.across());
+        : axes.matrices();
   }
 
   /** Takes the reflected filter of the middle row from the matrix, and factors what is left. */
@@ -144,10 +173,9 @@ final class SeparableNormalMatrix implements NormalMatrix {
 
   @Override
   public Consumer<DMatrixRMaj> multiplication(RowWorker worker) {
-    return rows -> {
-      axes.forEach(axis -> axis.lines().transform(rows, axis::multiply));
-      Vectors.scale(rows.data, 1 / noiseVariance);
-    };
+    return axes.isEmpty()
+        ? rows -> Vectors.scale(rows.data, 1 / noiseVariance)
+        : rows -> axes.forEach(axis -> axis.multiply(rows));
   }
 
   @Override

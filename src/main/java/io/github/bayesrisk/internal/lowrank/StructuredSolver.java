@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
@@ -39,8 +38,8 @@ final class StructuredSolver {
     Attempt solve(DMatrixRMaj observations, boolean withDuals, Stopping stopping);
   }
 
-  /** Estimates then agree with those from dense matrices to about nine digits. */
-  static final double EXACT = 1e-11;
+  /** Estimates then agree with those from dense matrices to about eight digits. */
+  static final double EXACT = 1e-10;
 
   private static final int MAX_ITERATIONS = 10_000;
 
@@ -169,7 +168,7 @@ final class StructuredSolver {
    */
   static Outcome iterate(
       BiConsumer<DMatrixRMaj, DMatrixRMaj> matrix,
-      Consumer<DMatrixRMaj> preconditioner,
+      BiConsumer<DMatrixRMaj, DMatrixRMaj> preconditioner,
       DMatrixRMaj rightSides,
       DMatrixRMaj solutions,
       Stopping stopping) {
@@ -181,10 +180,7 @@ final class StructuredSolver {
     Outcome outcome =
         ConjugateGradients.solve(
                 (inputs, outputs) -> matrix.accept(rows.apply(inputs), rows.apply(outputs)),
-                (inputs, outputs) -> {
-                  ConjugateGradients.LinearMap.IDENTITY.apply(inputs, outputs);
-                  preconditioner.accept(rows.apply(outputs));
-                },
+                (inputs, outputs) -> preconditioner.accept(rows.apply(inputs), rows.apply(outputs)),
                 List.of(rightSides.data),
                 List.of(solutions.data),
                 stopping)

@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -85,8 +86,18 @@ public record Examples(
         null);
   }
 
+  /** All the samples or, if there are more than this, that many of them. */
+  public static Samples evenlySpaced(Samples samples, int most) {
+    int count = samples.count();
+    return count <= most
+        ? samples
+        : select(
+            samples,
+            IntStream.range(0, most).map(i -> Parallel.boundary(count, most, i)).toArray());
+  }
+
   /** The samples at ascending indices, in one pass that holds no others. */
-  public static Samples select(Samples samples, int[] indices) {
+  private static Samples select(Samples samples, int[] indices) {
     List<Samples> parts = new ArrayList<>();
     samples.forEachBatch(
         (first, batch) ->

@@ -122,7 +122,7 @@ public final class FrequencyBins implements Serializable {
   }
 
   /** How many frequencies each bin holds. */
-  double[] populations() {
+  public double[] populations() {
     double[] populations = new double[size()];
     forEachRun(
         (first, firstBin, bins) -> {

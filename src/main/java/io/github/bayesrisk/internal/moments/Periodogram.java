@@ -35,7 +35,7 @@ public final class Periodogram {
     this.bins = bins;
     basis = Spectrum.basis(bins.shape());
     channels = bins.shape().channels();
-    sums = Matrices.allocate(bins.size(), channels * channels).data;
+    sums = Matrices.allocate(bins.size(), (long) channels * channels).data;
   }
 
   /** Adds samples of mean zero, which it overwrites. */
@@ -111,7 +111,7 @@ public final class Periodogram {
   }
 
   /** Each bin's squared frequency, kept half a step of the resolution away from zero. */
-  static double[] squaredFrequencies(FrequencyBins bins, int[] resolution) {
+  public static double[] squaredFrequencies(FrequencyBins bins, int[] resolution) {
     int finest = Arrays.stream(resolution).max().orElseThrow();
     return Vectors.of(
         bins.size(),

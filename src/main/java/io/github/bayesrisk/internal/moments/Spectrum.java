@@ -9,6 +9,7 @@ import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.ejml.dense.row.MatrixFeatures_DDRM;
@@ -115,19 +116,43 @@ public final class Spectrum implements Serializable {
     return combine(this, (block, unused, lower) -> factor(block, lower));
   }
 
-  /** An inverse that is good enough for a preconditioner. A block of zeros stays so. */
+  /** The inverse on the range. A channel of no variance gets zeros. */
   public Spectrum inverse() {
-    return combine(
-        this,
-        (block, unused, inverse) -> {
-          double trace = CommonOps_DDRM.trace(block);
-          if (channels == 1 || trace == 0) {
-            inverse.fill(trace > 0 ? 1 / trace : 0);
-            return;
-          }
-          Matrices.addToDiagonal(block, Vectors.of(channels, c -> DEPENDENT * trace));
-          CommonOps_DDRM.invertSPD(block, inverse);
-        });
+    return combine(this, (block, unused, inverse) -> invert(block, inverse));
+  }
+
+  /** (S⁻¹ + Q)⁻¹ for this S, which may be singular: the covariance that a precision Q leaves. */
+  public Spectrum given(Spectrum precision) {
+    if (channels == 1) {
+      return combine(
+          precision, (s, q, result) -> result.data[0] = s.data[0] / (1 + s.data[0] * q.data[0]));
+    }
+    return root()
+        .combine(
+            precision,
+            (lower, q, result) -> {
+              // L·(I + Lᵀ·Q·L)⁻¹·Lᵀ.
+              CommonOps_DDRM.mult(q, lower, result);
+              CommonOps_DDRM.setIdentity(q);
+              CommonOps_DDRM.multAddTransA(lower, result, q);
+              invert(q, result);
+              CommonOps_DDRM.mult(lower, result, q);
+              CommonOps_DDRM.multTransB(q, lower, result);
+            });
+  }
+
+  /** The diagonal is raised by a rounding error, so that dependent channels have an inverse too. */
+  private static void invert(DMatrixRMaj block, DMatrixRMaj inverse) {
+    int n = block.numRows;
+    if (n == 1) {
+      inverse.data[0] = block.data[0] > 0 ? 1 / block.data[0] : 0;
+      return;
+    }
+    double[] scale = Vectors.reciprocals(Vectors.of(n, c -> Math.sqrt(block.get(c, c))));
+    Matrices.scaleColumns(Matrices.scaleRows(block, c -> scale[c]), scale);
+    IntStream.range(0, n).forEach(c -> block.set(c, c, 1 + DEPENDENT));
+    CommonOps_DDRM.invertSPD(block, inverse);
+    Matrices.scaleColumns(Matrices.scaleRows(inverse, c -> scale[c]), scale);
   }
 
   private static void factor(DMatrixRMaj block, DMatrixRMaj lower) {
@@ -172,38 +197,69 @@ public final class Spectrum implements Serializable {
 
   /** As {@link #multiply}, for rows that are in the cosine basis already. */
   public DMatrixRMaj multiplyCoefficients(DMatrixRMaj rows) {
-    bins.forEachRun(
-        (first, firstBin, run) -> {
-          for (int row = 0; row < rows.numRows; row++) {
-            int at = row * rows.numCols + first * channels;
-            if (channels == 1) {
-              scaleRun(rows.data, at, firstBin, run);
-            } else {
-              multiplyRun(rows.data, at, firstBin, run);
-            }
-          }
-        });
-    return rows;
+    return multiplyCoefficients(rows, rows, 0);
   }
 
-  private void scaleRun(double[] values, int at, int firstBin, int[] run) {
-    for (int k = 0; k < run.length; k++) {
-      values[at + k] *= blocks[firstBin + run[k]];
+  /** Writes the products, plus {@code kept} times what {@code result} held, and returns that. */
+  public DMatrixRMaj multiplyCoefficients(DMatrixRMaj rows, DMatrixRMaj result, double kept) {
+    if (blocks.length == rows.numCols && channels == 1) {
+      for (int at = 0; at < rows.getNumElements(); at += blocks.length) {
+        scale(rows.data, result.data, at, kept);
+      }
+      return result;
+    }
+    bins.forEachRun(
+        (first, firstBin, run) -> {
+          for (int at = first * channels; at < rows.getNumElements(); at += rows.numCols) {
+            multiplyRun(rows.data, result.data, at, kept, firstBin, run);
+          }
+        });
+    return result;
+  }
+
+  private void scale(double[] values, double[] result, int at, double kept) {
+    double[] factors = blocks;
+    // The JIT vectorises a loop only when all its arrays share one index.
+    if (at == 0) {
+      for (int k = 0; k < factors.length; k++) {
+        result[k] = kept * result[k] + factors[k] * values[k];
+      }
+      return;
+    }
+    for (int k = 0; k < factors.length; k++) {
+      result[at + k] = kept * result[at + k] + factors[k] * values[at + k];
     }
   }
 
-  private void multiplyRun(double[] values, int first, int firstBin, int[] run) {
-    double[] before = Arrays.copyOfRange(values, first, first + run.length * channels);
-    for (int i = 0; i < channels; i++) {
+  private void multiplyRun(
+      double[] values, double[] result, int first, double kept, int firstBin, int[] run) {
+    double[] table = blocks;
+    if (channels == 1) {
       for (int k = 0; k < run.length; k++) {
-        values[first + k * channels + i] = 0;
+        result[first + k] = kept * result[first + k] + table[firstBin + run[k]] * values[first + k];
       }
-      // The long loop is innermost, because there are usually only three channels.
-      for (int j = 0, entries = channels * channels; j < channels; j++) {
-        int entry = firstBin * entries + i * channels + j;
-        for (int k = 0; k < run.length; k++) {
-          values[first + k * channels + i] +=
-              blocks[entry + run[k] * entries] * before[k * channels + j];
+    } else if (channels == 3) {
+      // Colour, which is most of the work that there is, with the loop across channels written out.
+      for (int k = 0, at = first; k < run.length; k++, at += 3) {
+        double red = values[at];
+        double green = values[at + 1];
+        double blue = values[at + 2];
+        for (int i = 0, row = 9 * (firstBin + run[k]); i < 3; i++, row += 3) {
+          result[at + i] =
+              kept * result[at + i]
+                  + table[row] * red
+                  + table[row + 1] * green
+                  + table[row + 2] * blue;
+        }
+      }
+    } else {
+      double[] pixel = new double[channels];
+      for (int k = 0, at = first; k < run.length; k++, at += channels) {
+        System.arraycopy(values, at, pixel, 0, channels);
+        for (int i = 0, row = channels * channels * (firstBin + run[k]);
+            i < channels;
+            i++, row += channels) {
+          result[at + i] = kept * result[at + i] + Vectors.dot(table, row, pixel, 0, channels);
         }
       }
     }

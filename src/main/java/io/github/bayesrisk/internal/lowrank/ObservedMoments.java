@@ -1,0 +1,175 @@
+package io.github.bayesrisk.internal.lowrank;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Cholesky;
+import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.EigenvalueShrinkage;
+import io.github.bayesrisk.internal.moments.Examples;
+import io.github.bayesrisk.internal.moments.ExplicitMoments;
+import io.github.bayesrisk.internal.moments.Mean;
+import io.github.bayesrisk.internal.moments.SampleMoments;
+import io.github.bayesrisk.internal.moments.Sampling;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.function.UnaryOperator;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The moments of a signal from its observations alone: by {@link EigenvalueShrinkage} or by a
+ * {@link SpectrumFit}, whichever is estimated to denoise the observations better.
+ */
+public final class ObservedMoments {
+  /** Fewer samples than this have no eigenvectors worth knowing. */
+  private static final int FEWEST_SAMPLES = 8;
+
+  /** An eigenproblem of a higher order takes many minutes. */
+  private static final int LARGEST_ORDER = 8192;
+
+  /** The three numbers of a spectrum are known well from this many values. */
+  private static final int SPECTRUM_VALUES = 1 << 16;
+
+  /** Noise below this share of the strongest is raised to it, so that it can be divided by. */
+  private static final double FAINTEST = 1e-6;
+
+  private final Samples observed;
+  private final ForwardOperator operator;
+  private final Noise noise;
+  private final int size;
+
+  private ObservedMoments(Samples observed, ForwardOperator operator, Noise noise) {
+    this.observed = observed;
+    this.operator = operator;
+    this.noise = noise;
+    size = observed.shape().size();
+  }
+
+  /** For y = F·x + ε. */
+  public static SignalMoments of(Samples observed, ForwardOperator operator, Noise noise) {
+    operator.outputShape().requireFits("the observations", observed);
+    int size = observed.shape().size();
+    int count = observed.count();
+    boolean many =
+        count >= FEWEST_SAMPLES
+            && Math.min(count, size) <= LARGEST_ORDER
+            && (operator instanceof Identity
+                || Math.max(size, operator.inputShape().size()) <= Problem.LARGEST_DENSE);
+    SignalMoments plain =
+        many ? SampleMoments.of(observed.withShape(operator.outputShape()), done -> {}) : null;
+    DMatrixRMaj some =
+        Examples.evenlySpaced(observed, Math.max(1, SPECTRUM_VALUES / size)).toMatrix();
+    Noise fixed =
+        noise.gain() == 0
+            ? noise
+            : plain != null ? noise.atMean(plain.mean().value()) : averaged(noise, some);
+    Scale.requireNoise(observed, Statement.rootMeanVariance(fixed, size));
+    return new ObservedMoments(observed, operator, fixed).choose(plain, some);
+  }
+
+  /** Photon noise as white noise of its mean variance, as one image has no mean at each pixel. */
+  private static Noise averaged(Noise noise, DMatrixRMaj rows) {
+    return Noise.white(Statement.rootMeanVariance(noise.atMean(rows.data), rows.data.length));
+  }
+
+  private SignalMoments choose(@Nullable SignalMoments plain, DMatrixRMaj some) {
+    boolean noiseless = Statement.rootMeanVariance(noise, size) == 0;
+    if (plain != null && noiseless && operator instanceof Identity) {
+      return plain;
+    }
+    SignalMoments stationary =
+        SpectrumFit.of(
+            new Measurement(operator, noise), some.copy(), observed.count(), observed.unit());
+    if (plain == null || (noiseless && plain.count() <= size)) {
+      return stationary;
+    } else if (noiseless) {
+      return throughOperator(plain, plain.explicit().root(true), stationary, noise);
+    }
+    UnaryOperator<DMatrixRMaj> whiten;
+    UnaryOperator<DMatrixRMaj> colour;
+    double[] variances = noise.variances(size);
+    double floor = FAINTEST * FAINTEST * Vectors.max(variances);
+    if (noise.isIndependent()) {
+      double[] sigmas = Vectors.of(size, j -> Math.sqrt(Math.max(floor, variances[j])));
+      whiten = rows -> Matrices.scaleColumns(rows, Vectors.reciprocals(sigmas));
+      colour = rows -> Matrices.scaleColumns(rows, sigmas);
+    } else {
+      DMatrixRMaj covariance = noise.covariance(size);
+      Matrices.addToDiagonal(covariance, Vectors.of(size, j -> floor));
+      PivotedFactor factor = Cholesky.of(covariance).factor();
+      whiten = rows -> Matrices.transpose(factor.solve(Matrices.transpose(rows)));
+      colour = rows -> Dense.multiplyTransB(rows, factor.toMatrix());
+    }
+    EigenvalueShrinkage shrunk = EigenvalueShrinkage.of(plain, whiten, colour);
+    if (unbiasedRisk(stationary, some, whiten, colour) < shrunk.risk()) {
+      return stationary;
+    } else if (operator instanceof Identity) {
+      return withRoot(plain.mean().value(), shrunk.root());
+    }
+    // Each component was estimated from all samples, so it has only a part of one sample's noise.
+    double share = Math.min(1, (1 + shrunk.components()) / (double) plain.count());
+    return throughOperator(
+        plain,
+        shrunk.root(),
+        stationary,
+        Noise.perCoordinate(Vectors.of(size, j -> Math.sqrt(share * variances[j]))));
+  }
+
+  /** Stein's estimate of how well the moments denoise an observation, in units of the noise. */
+  private double unbiasedRisk(
+      SignalMoments moments,
+      DMatrixRMaj some,
+      UnaryOperator<DMatrixRMaj> whiten,
+      UnaryOperator<DMatrixRMaj> colour) {
+    Problem problem = problem(moments, noise);
+    Projection input = problem.statement().input();
+    DMatrixRMaj residuals =
+        CommonOps_DDRM.subtract(some, input.apply(problem.estimateRows(some.copy())), null);
+    DMatrixRMaj probes = Seeds.PROBES.gaussian(some.numRows, size, 0);
+    DMatrixRMaj passed =
+        whiten.apply(input.apply(problem.solver().estimate(colour.apply(probes.copy()))));
+    return (Matrices.squaredNorm(whiten.apply(residuals))
+                + 2 * Vectors.dot(probes.data, passed.data))
+            / some.numRows
+        - size;
+  }
+
+  /**
+   * Takes the mean and the components of F·x back to x by the stationary posterior, whose own
+   * errors then stand for whatever F hides.
+   */
+  private SignalMoments throughOperator(
+      SignalMoments plain, DMatrixRMaj components, SignalMoments stationary, Noise left) {
+    Problem problem = problem(stationary, left);
+    AffineMap map = problem.map();
+    double[] mean = problem.estimateRows(Matrices.rowView(plain.mean().value())).data;
+    DMatrixRMaj covariance =
+        Dense.columnGram(Matrices.stack(map.factors().apply(components), problem.errorRoot(map)));
+    return exact(mean, ExplicitMoments.ofCovariance(mean, covariance));
+  }
+
+  private Problem problem(SignalMoments moments, Noise withNoise) {
+    return new Problem(
+        Statement.inverse("a stationary fit", moments, operator, withNoise).affine());
+  }
+
+  private SignalMoments withRoot(double[] mean, DMatrixRMaj root) {
+    return exact(mean, ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(mean))));
+  }
+
+  private SignalMoments exact(double[] mean, ExplicitMoments explicit) {
+    return SignalMoments.of(
+        operator.inputShape(),
+        observed.unit(),
+        new Mean(mean, new double[mean.length], observed.count()),
+        explicit,
+        Sampling.EXACT);
+  }
+}
