@@ -4,6 +4,7 @@ Arguments: a class path with the library and its tests, and then any NIfTI files
 """
 
 import itertools
+import math
 import subprocess
 import sys
 import tempfile
@@ -36,7 +37,7 @@ def values(kind: str, *shape: int) -> Array:
     if dtype.kind == "f":
         array = (1000 * RANDOM.standard_normal(shape)).astype(dtype)
     else:
-        array = np.frombuffer(RANDOM.bytes(dtype.itemsize * np.prod(shape)), dtype).reshape(shape)
+        array = np.frombuffer(RANDOM.bytes(dtype.itemsize * math.prod(shape)), dtype).reshape(shape)
     return np.where(RANDOM.random(shape) < 0.6, array.flat[0], array).astype(dtype)
 
 
@@ -168,6 +169,20 @@ def photographs(ours: Library) -> None:
         Image.fromarray(values("u1", *shape)).save(path, exif=exif, progressive=orientation > 4)
         upright = np.asarray(ImageOps.exif_transpose(Image.open(path)))
         ours.reads(("orientation", orientation, shape), path, upright[None])
+    colour = Image.fromarray(values("u1", 9, 13, 3))
+    for mode, suffix in itertools.product(["1", "L", "P", "RGB"], [".png", ".bmp"]):
+        image = colour.convert(mode)
+        image.save(path.with_suffix(suffix))
+        expected = np.asarray(image.convert("L" if mode in "1L" else "RGB"))
+        ours.reads((mode, suffix), path.with_suffix(suffix), expected[None])
+        if suffix == ".png":
+            image.save(
+                path.with_suffix(suffix), transparency=int(mode == "1") or image.getpixel((0, 0))
+            )
+            expected = np.asarray(
+                Image.open(path.with_suffix(suffix)).convert("LA" if mode in "1L" else "RGBA")
+            )
+            ours.reads((mode, "transparent"), path.with_suffix(suffix), expected[None])
 
 
 def as_samples(volumes: Array) -> Array:

@@ -2,6 +2,7 @@ package io.github.bayesrisk;
 
 import static io.github.bayesrisk.TestMatrices.gaussian;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
@@ -48,6 +49,7 @@ class DocumentationTest {
     if (snippets.isEmpty()) {
       return;
     }
+    assumeTrue(!page.endsWith("networks.md") || NeedsPyTorch.Platform.hasBinaries());
     writeTheFilesThatThePagesMention();
     try (JShell shell = JShell.builder().executionEngine("local").build()) {
       shell.addToClasspath(System.getProperty("java.class.path"));
@@ -92,6 +94,9 @@ class DocumentationTest {
         Map.of("train_images", images.train(), "test_images", images.test()),
         folder.resolve("breastmnist.npz"));
     SampleFiles.write(images.test().slice(0, 20), folder.resolve("scans"));
+    SampleFiles.write(images.test().slice(0, 20).asVolume(), folder.resolve("head.nii.gz"));
+    SampleFiles.write(Map.of("frames", images.test()), folder.resolve("movie.mat"));
+    Files.copy(TestData.resource("formats/scan.h5"), folder.resolve("raw.h5"));
     SampleFiles.write(Samples.of(gaussian(50, 6, 1)), folder.resolve("inputs.csv"));
     SampleFiles.write(Samples.of(gaussian(50, 4, 2)), folder.resolve("targets.csv"));
     Files.writeString(

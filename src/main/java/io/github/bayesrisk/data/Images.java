@@ -66,9 +66,11 @@ final class Images {
             decoded.size(),
             i -> {
               Pixels image = decoded.get(i);
+              Object values = image.withChannels(allColours, channels);
               Block block =
-                  Block.checked(
-                      image.withChannels(allColours, channels), image.encoding, i, 1, shape.size());
+                  image.encoding.divisor() > 1
+                      ? new Block(values, image.encoding, 0, 1, shape.size())
+                      : Block.checked(values, image.encoding, i, 1, shape.size());
               return new Samples(new Blocks(List.of(block)), shape, List.of());
             }));
   }

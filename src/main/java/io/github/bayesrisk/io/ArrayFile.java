@@ -77,8 +77,24 @@ final class ArrayFile {
 
   /** The samples, in memory. */
   Samples load() throws IOException {
-    try (var pass = new Pass(0)) {
-      return isColumnMajor() ? pass.readColumnMajor() : pass.read(count);
+    long worthwhile =
+        source.isSeekable() && !isColumnMajor() ? (long) count * rowBytes / BLOCK_BYTES : 1;
+    int parts = (int) Math.max(1, Math.min(worthwhile, Math.min(count, Parallel.workers())));
+    return Samples.concat(
+        Parallel.map(
+            parts,
+            part ->
+                Failures.reading(
+                    path,
+                    () ->
+                        load(
+                            Parallel.boundary(count, parts, part),
+                            Parallel.boundary(count, parts, part + 1)))));
+  }
+
+  private Samples load(int from, int to) throws IOException {
+    try (var pass = new Pass(from)) {
+      return isColumnMajor() ? pass.readColumnMajor() : pass.read(to - from);
     }
   }
 
@@ -159,12 +175,12 @@ final class ArrayFile {
       finish();
       return ColumnMajor.toSamples(
           header,
-          (column, first, rows, run) ->
+          (column, first, rows, tile, at) ->
               type.decode(
                   blocks.get(column / perBlock),
                   (column % perBlock * count + first) * parts,
-                  run,
-                  0,
+                  tile,
+                  at,
                   rows * parts));
     }
 

@@ -17,6 +17,11 @@ interface ByteSource {
   /** There are no more bytes than this, whatever a header claims. */
   long maxLength() throws IOException;
 
+  /** Whether skipping is free, so that several threads can each read a part. */
+  default boolean isSeekable() {
+    return false;
+  }
+
   /** The first bytes: this many, or all if there are fewer. */
   default byte[] start(int length) throws IOException {
     try (InputStream in = open()) {
@@ -40,6 +45,11 @@ interface ByteSource {
           in.close();
           throw e;
         }
+      }
+
+      @Override
+      public boolean isSeekable() {
+        return !gzipped;
       }
 
       @Override

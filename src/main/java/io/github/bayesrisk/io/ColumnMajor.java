@@ -5,7 +5,6 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -16,8 +15,8 @@ final class ColumnMajor {
   /** The stored columns. They are read from several threads. */
   @FunctionalInterface
   interface Columns {
-    /** Puts a column's values for some samples in {@code run}; a complex one takes two places. */
-    void read(int column, int firstSample, int samples, double[] run);
+    /** Puts a column's values for some samples in {@code tile}; a complex one takes two places. */
+    void read(int column, int firstSample, int samples, double[] tile, int at);
   }
 
   /** With this many samples at a time, each cache line of a column is fetched about once. */
@@ -25,6 +24,9 @@ final class ColumnMajor {
 
   /** A block of this many values stays in cache while it is filled. */
   private static final int BLOCK_VALUES = 1 << 14;
+
+  /** Columns are gathered this many at a time, so that whole cache lines are written. */
+  private static final int TILE_COLUMNS = 64;
 
   private ColumnMajor() {}
 
@@ -46,11 +48,23 @@ final class ColumnMajor {
             block -> {
               int rows = Math.min(step, count - block * step);
               Object values = type.allocate(rows * size);
-              double[] run = new double[rows * parts];
-              for (int position = 0; position < order.length; position++) {
-                columns.read(order[position], block * step, rows, run);
-                for (int part = 0; part < parts; part++) {
-                  scatter(run, part, parts, values, position * parts + part, size);
+              int run = rows * parts;
+              double[] tile = new double[Math.min(TILE_COLUMNS, order.length) * run];
+              for (int left = 0; left < order.length; left += TILE_COLUMNS) {
+                Parallel.stopIfInterrupted();
+                int width = Math.min(TILE_COLUMNS, order.length - left);
+                for (int j = 0; j < width; j++) {
+                  columns.read(order[left + j], block * step, rows, tile, j * run);
+                }
+                for (int i = 0; i < run; i++) {
+                  copy(
+                      tile,
+                      i,
+                      run,
+                      values,
+                      i / parts * size + left * parts + i % parts,
+                      parts,
+                      width);
                 }
               }
               return type.wrap(values, shape, block * step);
@@ -63,23 +77,28 @@ final class ColumnMajor {
     for (int length : dimensions.subList(1, dimensions.size())) {
       int[] outer = order;
       order = new int[outer.length * length];
-      Arrays.setAll(order, i -> outer[i / length] + i % length * outer.length);
+      for (int i = 0; i < outer.length; i++) {
+        for (int j = 0; j < length; j++) {
+          order[i * length + j] = outer[i] + j * outer.length;
+        }
+      }
     }
     return order;
   }
 
-  private static void scatter(double[] run, int from, int step, Object target, int to, int stride) {
+  private static void copy(
+      double[] tile, int from, int step, Object target, int to, int stride, int count) {
     if (target instanceof double[] doubles) {
-      for (int i = from, at = to; i < run.length; i += step, at += stride) {
-        doubles[at] = run[i];
+      for (int i = 0; i < count; i++) {
+        doubles[to + i * stride] = tile[from + i * step];
       }
     } else if (target instanceof float[] floats) {
-      for (int i = from, at = to; i < run.length; i += step, at += stride) {
-        floats[at] = (float) run[i];
+      for (int i = 0; i < count; i++) {
+        floats[to + i * stride] = (float) tile[from + i * step];
       }
     } else if (target instanceof byte[] bytes) {
-      for (int i = from, at = to; i < run.length; i += step, at += stride) {
-        bytes[at] = (byte) (int) run[i];
+      for (int i = 0; i < count; i++) {
+        bytes[to + i * stride] = (byte) (int) tile[from + i * step];
       }
     }
   }

@@ -5,6 +5,7 @@ import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.IndexColorModel;
+import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
@@ -69,17 +71,24 @@ final class DecodedImages {
         });
   }
 
-  /** The decoder's first choice, unless the stored values are a palette's indices. */
+  /** The decoder's first choice, with its bands in our order if it can, or a palette's indices. */
   private static ImageTypeSpecifier typeOf(ImageReader reader) throws IOException {
-    Iterator<ImageTypeSpecifier> types = reader.getImageTypes(0);
-    if (!types.hasNext()) {
+    List<ImageTypeSpecifier> types = new ArrayList<>();
+    reader.getImageTypes(0).forEachRemaining(types::add);
+    if (types.isEmpty()) {
       throw new IOException("its colours, such as CMYK, are not supported; convert it to RGB");
     }
-    ImageTypeSpecifier stored =
-        reader.getFormatName().equals("png") ? reader.getRawImageType(0) : null;
-    return stored != null && stored.getColorModel() instanceof IndexColorModel
-        ? stored
-        : types.next();
+    ImageTypeSpecifier first = types.get(0);
+    Stream<ImageTypeSpecifier> indexed =
+        types.stream().filter(type -> type.getColorModel() instanceof IndexColorModel);
+    Stream<ImageTypeSpecifier> inOrder =
+        types.stream()
+            .filter(
+                type ->
+                    type.getColorModel().equals(first.getColorModel())
+                        && type.getSampleModel() instanceof PixelInterleavedSampleModel layout
+                        && layout.getBandOffsets()[0] == 0);
+    return Stream.concat(indexed, inOrder).findFirst().orElse(first);
   }
 
   /** The JDK forgets the transparent value of a grey PNG with fewer than 8 bits. */

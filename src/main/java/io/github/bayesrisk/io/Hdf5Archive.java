@@ -6,6 +6,7 @@ import io.jhdf.api.Attribute;
 import io.jhdf.api.Dataset;
 import io.jhdf.api.Group;
 import io.jhdf.api.Node;
+import io.jhdf.api.dataset.ContiguousDataset;
 import io.jhdf.links.ExternalLink;
 import io.jhdf.links.SoftLink;
 import io.jhdf.nio.FileChannelFromSeekableByteChannel;
@@ -101,10 +102,12 @@ final class Hdf5Archive implements NamedArrays {
   public Samples read(String name) throws IOException {
     ArrayHeader header;
     long length;
+    boolean contiguous;
     try (FileChannel channel = openChannel()) {
       Dataset dataset = find(channel, name);
       header = checked(() -> header(dataset));
       length = checked(dataset::getSizeInBytes);
+      contiguous = dataset instanceof ContiguousDataset;
     }
     var source =
         new ByteSource() {
@@ -118,6 +121,11 @@ final class Hdf5Archive implements NamedArrays {
               channel.close();
               throw e;
             }
+          }
+
+          @Override
+          public boolean isSeekable() {
+            return contiguous;
           }
 
           @Override

@@ -22,13 +22,15 @@ final class IndexColumns {
   private static final int STEPS = 2;
 
   private final List<String> names;
+  private final boolean hasHeader;
   private final boolean firstIsUnnamed;
   private final boolean[] countsUp;
   private final boolean[] dates;
   private final double[] previous;
   private long rows;
 
-  IndexColumns(List<String> names, boolean firstIsUnnamed) {
+  IndexColumns(List<String> names, boolean hasHeader, boolean firstIsUnnamed) {
+    this.hasHeader = hasHeader;
     this.firstIsUnnamed = firstIsUnnamed;
     this.names = names;
     countsUp = new boolean[names.size()];
@@ -54,12 +56,13 @@ final class IndexColumns {
     Matcher indexName = INDEX_NAME.matcher("");
     for (int column = 0; names.size() > 1 && column < names.size(); column++) {
       Parallel.stopIfInterrupted();
-      String name = names.get(column);
+
       if (dates[column]
-          || (column == 0 && firstIsUnnamed)
+          || (column == 0 && hasHeader && firstIsUnnamed)
           || (countsUp[column]
               && rows > (column == 0 ? STEPS : 2 * STEPS + (int) Math.log10(names.size())))
-          || indexName.reset(name).matches()) {
+          || (hasHeader && indexName.reset(names.get(column)).matches())) {
+        String name = names.get(column);
         throw Require.invalid(
             "column '%s' is ambiguous: it looks like row numbers or dates, not data; leave it out"
                 + " with SampleFiles.read(path, TableFormat.auto().withoutColumns(\"%s\")), or keep"

@@ -96,27 +96,35 @@ final class MatArchive implements NamedArrays {
             Arrays.stream(matrix.getDimensions()).boxed().toList(),
             0);
     return ColumnMajor.toSamples(
-        header, (column, first, rows, run) -> readRun(matrix, column, first, rows, run));
+        header, (column, first, rows, tile, at) -> readRun(matrix, column, first, rows, tile, at));
   }
 
-  private static void readRun(Matrix matrix, int column, int first, int rows, double[] run) {
+  private static void readRun(
+      Matrix matrix, int column, int first, int rows, double[] tile, int at) {
     int start = column * matrix.getNumRows() + first;
     int parts = matrix.isComplex() ? 2 : 1;
-    boolean sparse = matrix instanceof Sparse;
-    for (int i = 0; i < rows; i++) {
-      run[i * parts] = sparse ? matrix.getDouble(first + i, column) : matrix.getDouble(start + i);
-      if (parts == 2) {
-        run[2 * i + 1] =
-            sparse
-                ? matrix.getImaginaryDouble(first + i, column)
-                : matrix.getImaginaryDouble(start + i);
+    for (int part = 0; part < parts; part++) {
+      boolean real = part == 0;
+      if (matrix instanceof Sparse) {
+        for (int i = 0; i < rows; i++) {
+          tile[at + i * parts + part] =
+              real
+                  ? matrix.getDouble(first + i, column)
+                  : matrix.getImaginaryDouble(first + i, column);
+        }
+      } else if (matrix.getType() == MatlabType.UInt64) {
+        // The library takes these for signed.
+        for (int i = 0; i < rows; i++) {
+          tile[at + i * parts + part] =
+              NumberType.unsigned(
+                  real ? matrix.getLong(start + i) : matrix.getImaginaryLong(start + i));
+        }
+      } else {
+        for (int i = 0; i < rows; i++) {
+          tile[at + i * parts + part] =
+              real ? matrix.getDouble(start + i) : matrix.getImaginaryDouble(start + i);
+        }
       }
-    }
-    // The library takes these for signed.
-    for (int i = 0; matrix.getType() == MatlabType.UInt64 && i < run.length; i++) {
-      int at = start + i / parts;
-      run[i] =
-          NumberType.unsigned(i % parts == 0 ? matrix.getLong(at) : matrix.getImaginaryLong(at));
     }
   }
 

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * for choosing.
  */
 public final class TableFormat {
-  private static final TableFormat AUTO = new TableFormat(null, null, null, 0, null, null, null);
+  private static final TableFormat AUTO =
+      new TableFormat(null, null, null, 0, null, null, null, false);
 
   final @Nullable Boolean header;
   final @Nullable Character separator;
@@ -24,6 +25,7 @@ public final class TableFormat {
   final @Nullable List<String> included;
   final @Nullable List<String> excluded;
   final @Nullable Charset charset;
+  final boolean allRows;
 
   private TableFormat(
       @Nullable Boolean header,
@@ -32,7 +34,8 @@ public final class TableFormat {
       int skippedLines,
       @Nullable List<String> included,
       @Nullable List<String> excluded,
-      @Nullable Charset charset) {
+      @Nullable Charset charset,
+      boolean allRows) {
     this.header = header;
     this.separator = separator;
     this.decimalMark = decimalMark;
@@ -40,6 +43,7 @@ public final class TableFormat {
     this.included = included;
     this.excluded = excluded;
     this.charset = charset;
+    this.allRows = allRows;
   }
 
   /** Nothing set. */
@@ -49,13 +53,14 @@ public final class TableFormat {
 
   /** The table's first row names its columns, even if the names are numbers. */
   public TableFormat withHeader() {
-    return new TableFormat(true, separator, decimalMark, skippedLines, included, excluded, charset);
+    return new TableFormat(
+        true, separator, decimalMark, skippedLines, included, excluded, charset, allRows);
   }
 
   /** The table's first row is a sample. */
   public TableFormat withoutHeader() {
     return new TableFormat(
-        false, separator, decimalMark, skippedLines, included, excluded, charset);
+        false, separator, decimalMark, skippedLines, included, excluded, charset, allRows);
   }
 
   /** Cells are split at this character. A space stands for any run of spaces. */
@@ -65,7 +70,7 @@ public final class TableFormat {
           "the separator is '%s', but must not be a quote, # or a line break", newSeparator);
     }
     return new TableFormat(
-        header, newSeparator, decimalMark, skippedLines, included, excluded, charset);
+        header, newSeparator, decimalMark, skippedLines, included, excluded, charset, allRows);
   }
 
   /**
@@ -75,7 +80,8 @@ public final class TableFormat {
     if (mark != '.' && mark != ',') {
       throw Require.invalid("the decimal mark is '%s', but must be '.' or ','", mark);
     }
-    return new TableFormat(header, separator, mark, skippedLines, included, excluded, charset);
+    return new TableFormat(
+        header, separator, mark, skippedLines, included, excluded, charset, allRows);
   }
 
   /**
@@ -91,7 +97,8 @@ public final class TableFormat {
         skippedLines,
         included,
         excluded,
-        Objects.requireNonNull(newCharset, "the charset"));
+        Objects.requireNonNull(newCharset, "the charset"),
+        allRows);
   }
 
   /** This many lines at the top of the file are not part of the table. */
@@ -103,20 +110,21 @@ public final class TableFormat {
         Require.atLeast("lines", lines, 0),
         included,
         excluded,
-        charset);
+        charset,
+        allRows);
   }
 
   /** Only these columns are read, in this order. The others may hold anything. */
   public TableFormat withColumns(String... names) {
     Require.atLeast("the number of column names", names.length, 1);
     return new TableFormat(
-        header, separator, decimalMark, skippedLines, List.of(names), null, charset);
+        header, separator, decimalMark, skippedLines, List.of(names), null, charset, allRows);
   }
 
   /** Every column but these is read. */
   public TableFormat withoutColumns(String... names) {
     return new TableFormat(
-        header, separator, decimalMark, skippedLines, null, List.of(names), charset);
+        header, separator, decimalMark, skippedLines, null, List.of(names), charset, allRows);
   }
 
   /**
@@ -125,6 +133,12 @@ public final class TableFormat {
    */
   public TableFormat withAllColumns() {
     return withoutColumns();
+  }
+
+  /** Rows that look like totals or means are samples too. */
+  public TableFormat withAllRows() {
+    return new TableFormat(
+        header, separator, decimalMark, skippedLines, included, excluded, charset, true);
   }
 
   @Override
@@ -141,6 +155,7 @@ public final class TableFormat {
     add.accept("charset", charset);
     add.accept("columns", included);
     add.accept("all columns but", excluded);
+    add.accept("all", allRows ? "rows" : null);
     return settings.toString();
   }
 }

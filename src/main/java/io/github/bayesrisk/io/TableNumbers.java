@@ -3,6 +3,7 @@ package io.github.bayesrisk.io;
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import java.io.IOException;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,14 +43,20 @@ final class TableNumbers {
   private final Uses point = new Uses();
   private final Uses comma = new Uses();
 
-  /** Semicolons are what spreadsheets write where the comma is the decimal mark. */
-  private final boolean semicolons;
+  private final char separator;
+
+  /** For each column, whether it has whole numbers, and whether it has others. */
+  private final boolean[] hasWhole;
+
+  private final boolean[] hasOther;
 
   private boolean lastWasWhole;
 
-  TableNumbers(@Nullable Character mark, char separator) {
+  TableNumbers(@Nullable Character mark, char separator, int width) {
     this.mark = mark;
-    semicolons = separator == ';';
+    this.separator = separator;
+    hasWhole = new boolean[width];
+    hasOther = new boolean[width];
   }
 
   static boolean isNumber(String cell) {
@@ -72,7 +79,9 @@ final class TableNumbers {
   double parse(TableRows row, int column) {
     int small = row.smallWhole(column);
     lastWasWhole = small >= 0;
-    return lastWasWhole ? small : parseText(row, column);
+    double value = lastWasWhole ? small : parseText(row, column);
+    (lastWasWhole ? hasWhole : hasOther)[column] = true;
+    return value;
   }
 
   private double parseText(TableRows row, int column) {
@@ -113,11 +122,13 @@ final class TableNumbers {
    * @return the decimal mark, if the table shows that some fractions were thousands after all
    */
   @Nullable Character markToReadAgainWith() throws IOException {
+    // Semicolons are what spreadsheets write where the comma is the decimal mark.
+    boolean semicolons = separator == ';';
     if (mark == null
-        && semicolons
         && comma.first == null
         && point.first != null
-        && !point.certain) {
+        && !point.certain
+        && (semicolons || (separator != ',' && hasMixedColumn()))) {
       throw ambiguous("point", point.first);
     } else if (mark != null || comma.first == null) {
       return null;
@@ -139,6 +150,12 @@ final class TableNumbers {
             + comma.first
             + "; "
             + SETTLE);
+  }
+
+  /** Whoever writes three decimals writes them always, so 41 beside 1.250 points to thousands. */
+  private boolean hasMixedColumn() {
+    return IntStream.range(0, hasWhole.length)
+        .anyMatch(column -> hasWhole[column] && hasOther[column]);
   }
 
   private static IOException ambiguous(String character, String place) {

@@ -1,8 +1,6 @@
 package io.github.bayesrisk.io;
 
 import java.io.IOException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -45,23 +43,30 @@ record TablePreview(TableText text, List<Row> rows) {
 
   private static final int MAX_ROWS = 2000;
   private static final int ENOUGH_CELLS = 2000;
+  private static final int VERY_WIDE = 50_000;
   private static final int ENOUGH_ROWS = 100;
   private static final int ENOUGH_CHARACTERS = 1 << 14;
 
   static TablePreview of(ByteSource source, TableFormat format) throws IOException {
+    TableText text = TableText.of(source, format);
     if (format.separator != null) {
-      return split(source, format.separator, format);
+      return split(text.splitAt(format.separator), format);
     }
     // A decimal comma that the user has stated wins a tie against the comma as separator.
     String candidates = Objects.equals(format.decimalMark, ',') ? ";\t| ," : SEPARATORS;
     TablePreview best = null;
     double bestShare = -1;
     List<IOException> failures = new ArrayList<>();
-    for (int i = 0; i < candidates.length() && bestShare < 1; i++) {
+    for (int i = 0;
+        i < candidates.length() && !(best != null && bestShare == 1 && best.hasColumns());
+        i++) {
       try {
-        TablePreview preview = split(source, candidates.charAt(i), format);
+        TablePreview preview = split(text.splitAt(candidates.charAt(i)), format);
         double share = preview.shareOfDigitsInNumbers();
-        best = share > bestShare ? preview : best;
+        // Tabs count as padding, so one filled column between them suits every separator.
+        boolean tabs =
+            share == bestShare && preview.text.separator() == '\t' && preview.hasColumns();
+        best = share > bestShare || tabs ? preview : best;
         bestShare = Math.max(share, bestShare);
       } catch (IOException e) {
         failures.add(e); // With the wrong separator, quoted cells are a syntax error.
@@ -73,27 +78,29 @@ record TablePreview(TableText text, List<Row> rows) {
     return best;
   }
 
-  private static TablePreview split(ByteSource source, char separator, TableFormat format)
-      throws IOException {
-    Charset charset = Objects.requireNonNullElse(format.charset, StandardCharsets.UTF_8);
+  private static TablePreview split(TableText text, TableFormat format) throws IOException {
     List<Row> rows = new ArrayList<>();
     int[] rowsWithNumbers = {0};
     long[] characters = {0};
-    boolean[] quotes = {false};
     TableRows.forEach(
-        new TableText(source, charset, separator, true),
+        text,
         format.skippedLines + 1L,
         cursor -> {
-          Row row = Row.of(cursor, separator);
+          Row row = Row.of(cursor, text.separator());
           rows.add(row);
-          quotes[0] |= cursor.hasQuotes();
           rowsWithNumbers[0] += row.numbers > 0 ? 1 : 0;
           characters[0] += row.comment ? 0 : row.cells.stream().mapToLong(String::length).sum();
+          // Three very long rows outvote a header, and more would take as long as the table.
+          boolean enough = row.width > VERY_WIDE ? rowsWithNumbers[0] >= 3 : rows.size() >= 12;
           return rows.size() < MAX_ROWS
               && rowsWithNumbers[0] < ENOUGH_ROWS
-              && (characters[0] < ENOUGH_CHARACTERS || rows.size() < 12);
+              && (characters[0] < ENOUGH_CHARACTERS || !enough);
         });
-    return new TablePreview(new TableText(source, charset, separator, quotes[0]), rows);
+    return new TablePreview(text, rows);
+  }
+
+  private boolean hasColumns() {
+    return rows.stream().anyMatch(row -> !row.comment && row.width > 1);
   }
 
   /**

@@ -29,9 +29,11 @@ final class TableReader {
   private final TableFormat format;
   private final TableNumbers numbers;
   private final IndexColumns suspects;
+  private final SummaryRows summaries;
   private final List<Samples> blocks = new ArrayList<>();
   private DMatrixRMaj block;
   private int filled;
+  private long lastLine;
 
   private TableReader(TableLayout layout, TableFormat format) {
     this.layout = layout;
@@ -45,9 +47,10 @@ final class TableReader {
     if (!layout.names().isEmpty()) {
       labels.forEach(label -> TableText.requireLegible(label, format));
     }
-    numbers = new TableNumbers(format.decimalMark, layout.text().separator());
+    numbers = new TableNumbers(format.decimalMark, layout.text().separator(), layout.width());
+    summaries = new SummaryRows(layout.width(), columns);
     suspects =
-        new IndexColumns(labels, !layout.names().isEmpty() && layout.name(columns[0]).isEmpty());
+        new IndexColumns(labels, !layout.names().isEmpty(), layout.name(columns[0]).isEmpty());
     block = new DMatrixRMaj(0, columns.length);
   }
 
@@ -76,6 +79,9 @@ final class TableReader {
     }
     reader.endBlock();
     Samples samples = Samples.concat(reader.blocks);
+    if (!format.allRows) {
+      SummaryRows.requireNoSum(samples, reader.lastLine);
+    }
     return layout.names().isEmpty() ? samples : samples.withColumnNames(reader.labels);
   }
 
@@ -141,6 +147,10 @@ final class TableReader {
             "line %d, column %d holds '%s', but that column is empty above",
             row.line(), column + 1, row.cell(column));
       }
+    }
+    lastLine = row.line();
+    if (!format.allRows) {
+      summaries.requireUnlabelled(row);
     }
     if (filled == block.numRows) {
       endBlock();

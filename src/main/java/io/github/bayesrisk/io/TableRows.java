@@ -43,7 +43,7 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   private int cells;
   private int width;
   private boolean quotedCell;
-  private boolean anyQuoted;
+
   private @Nullable String comment;
 
   private TableRows(char separator) {
@@ -113,10 +113,6 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
     return width;
   }
 
-  boolean hasQuotes() {
-    return anyQuoted;
-  }
-
   char[] text() {
     return text;
   }
@@ -146,7 +142,7 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
   protected void handleBegin(long line) {
     cells = 0;
     width = 0;
-    anyQuoted = false;
+
     comment = null;
   }
 
@@ -179,7 +175,6 @@ final class TableRows extends AbstractBaseCsvCallbackHandler<TableRows> {
     ends[cells++] = start + to - from;
     width = from == to ? width : cells;
     quotedCell = quoted;
-    anyQuoted |= quoted;
   }
 
   private static int grown(int length) {

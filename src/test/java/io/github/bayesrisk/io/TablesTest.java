@@ -98,6 +98,11 @@ class TablesTest {
         Arguments.of("1,5;2.345\n3;4\n", "decimal mark is ambiguous"),
         Arguments.of("1.234;5\n12.500;7\n", "decimals or thousands"),
         Arguments.of("1.5,\"2,5\"\n3,4\n", "decimal mark is ambiguous"),
+        Arguments.of("a\tb\n1.250\t3\n41\t5\n", "decimals or thousands"),
+        Arguments.of("a\tb\n1.5\t\n2.5\t\n", "line 2, column 2 (b) is empty"),
+        Arguments.of(
+            ",a,b\nx,1.5,2\ny,3,4\nTotal,4.5,6\n", "line 4 is ambiguous: it is labelled 'Total'"),
+        Arguments.of("0.1,2\n0.2,7\n0.3,1\n0.7,5\n1.3,15\n", "line 5 is ambiguous: it is the sum"),
         Arguments.of("1,5\n2,05\n", "one number or two"),
         Arguments.of("400,410,420\n0.5,0.7,0.2\n", "line 1 is ambiguous"),
         Arguments.of("Survey, May 2020\n0,1,2\n0.5,0.7,0.2\n", "line 2 is ambiguous"),
@@ -118,6 +123,8 @@ class TablesTest {
   @Test
   void aFormatSettlesWhatIsAmbiguous() throws IOException {
     TableFormat auto = TableFormat.auto();
+    assertThat(SampleFiles.read(file(",a\nx,1.5\nmean,3\n"), auto.withAllRows()).column(0))
+        .containsExactly(1.5, 3);
     assertThat(SampleFiles.read(file("0\n0.5\n0.7\n"), auto.withHeader()).toMatrix().data)
         .containsExactly(0.5, 0.7);
     assertThat(SampleFiles.read(file("0\n0.5\n0.7\n"), auto.withoutHeader()).toMatrix().data)
