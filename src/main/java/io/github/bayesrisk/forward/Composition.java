@@ -3,11 +3,20 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.support.Internals;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** One operator, then another. */
 record Composition(ForwardOperator first, ForwardOperator second) implements ForwardOperator {
+  static {
+    Internals.register(
+        Composition.class,
+        ForwardOperator[].class,
+        both -> new ForwardOperator[] {both.first, both.second},
+        parts -> new Composition(parts[0], parts[1]));
+  }
+
   Composition {
     second.inputShape().requireFits("the first operator's output", first.outputShape());
   }

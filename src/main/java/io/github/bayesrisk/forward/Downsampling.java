@@ -10,8 +10,6 @@ import java.util.stream.IntStream;
 /** The operator of super-resolution: fewer pixels or voxels, by a whole factor along each axis. */
 public final class Downsampling extends WorkerOperator {
   private final int[] factors;
-
-  /** Whether each output is the mean of its box, or its first corner. */
   private final boolean byArea;
 
   private Downsampling(Shape shape, int[] factors, boolean byArea) {
@@ -32,10 +30,24 @@ public final class Downsampling extends WorkerOperator {
     return new Downsampling(shape, forEachAxis(shape, factors), true);
   }
 
-  /** The blur, and then the first corner of each box, which is as in {@link #byArea}. */
+  /** Each output is the first corner of its box, which is as in {@link #byArea}. */
+  public static Downsampling byPicking(Shape shape, int... factors) {
+    return new Downsampling(shape, forEachAxis(shape, factors), false);
+  }
+
+  /** The blur, and then {@link #byPicking}. */
   public static ForwardOperator afterBlur(ForwardOperator blur, int... factors) {
-    Shape shape = blur.outputShape();
-    return blur.then(new Downsampling(shape, forEachAxis(shape, factors), false));
+    return blur.then(byPicking(blur.outputShape(), factors));
+  }
+
+  /** The factor along each spatial axis. */
+  public int[] factors() {
+    return factors.clone();
+  }
+
+  /** Whether each output is the mean of its box. */
+  public boolean isByArea() {
+    return byArea;
   }
 
   private static int[] forEachAxis(Shape shape, int[] factors) {

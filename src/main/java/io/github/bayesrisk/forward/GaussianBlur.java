@@ -111,6 +111,21 @@ public final class GaussianBlur extends WorkerOperator {
         inputShape(), sizes, sigmas, Objects.requireNonNull(newPadding, "padding"));
   }
 
+  /** The kernel's width along each spatial axis. */
+  public int[] sizes() {
+    return sizes.clone();
+  }
+
+  /** σ along each spatial axis. It has no effect where the width is 1. */
+  public double[] sigmas() {
+    return sigmas.clone();
+  }
+
+  /** What the kernel sees beyond the border. */
+  public Padding padding() {
+    return padding;
+  }
+
   @Override
   public Optional<Axes> axes() {
     int[] lengths = inputShape().spatialAxes();

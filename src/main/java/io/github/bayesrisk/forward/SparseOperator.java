@@ -38,6 +38,11 @@ public final class SparseOperator extends WorkerOperator {
     return new SparseOperator(matrix, input, output);
   }
 
+  /** A copy of the matrix. */
+  public DMatrixSparseCSC toSparseMatrix() {
+    return matrix.copy();
+  }
+
   @Override
   public Worker newWorker() {
     return new Worker() {

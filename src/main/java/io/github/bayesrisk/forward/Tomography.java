@@ -40,6 +40,11 @@ public final class Tomography extends WorkerOperator {
     return new Tomography(shape, Require.finite("the angles", angles.clone(), angles.length));
   }
 
+  /** The angles, in radians. */
+  public double[] angles() {
+    return angles.clone();
+  }
+
   /** Odd or even as the width is, so that the rays at angle 0 pass through the pixels' centres. */
   private static int detectors(Shape shape) {
     int diagonal = (int) Math.ceil(Math.hypot(shape.height(), shape.width()));

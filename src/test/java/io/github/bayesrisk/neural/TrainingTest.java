@@ -168,7 +168,9 @@ class TrainingTest {
   @Test
   void aLargeOperatorNeedsNoMatrixAndIsGivenBackOnReading() {
     Samples images = Phantoms.generate(3, 256, 256, 1);
-    var hole = Inpainting.centralBox(images.shape(), 8, 8);
+    var box = Inpainting.centralBox(images.shape(), 8, 8);
+    UnaryOperator<double[]> hide = x -> box.apply(Samples.of(new double[][] {x})).get(0);
+    var hole = FunctionOperator.of(images.shape(), images.shape(), hide, hide);
     TrainedNetwork network =
         small(Architecture.PRECONDITIONED_NEUMANN, hole, NOISE).withSteps(2).train(images, 1);
     Path path = folder.resolve("network.npz");
