@@ -1,53 +1,37 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.solve.DataStep;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Seeds;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
-/** The score ‖y − Hy‖² / tr(I − H)², where Hy is the observation that Tikhonov fits. */
+/**
+ * The score ‖y − Hy‖² / tr(I − H)², where Hy is the observation that Tikhonov fits (Golub, Heath
+ * and Wahba, 1979). It needs nothing of F but its products.
+ */
 final class GeneralisedCrossValidation {
   /** Enough random values for a trace to be within about 1% of their number. */
   private static final int PROBE_VALUES = 20_000;
 
   private GeneralisedCrossValidation() {}
 
-  static double score(DataStep step, Tikhonov solver, Samples observations) {
-    ForwardOperator operator = step.operator();
-    int outputs = operator.outputShape().size();
-    double lambda = solver.lambda();
-    double freedom =
-        step.squaredSingularValues()
-            .map(
-                squares ->
-                    outputs
-                        - squares.length
-                        + Vectors.sum(
-                            Vectors.of(squares.length, i -> lambda / (squares[i] + lambda))))
-            .orElseGet(
-                () -> {
-                  // Hutchinson's estimate, with the same probes for every λ so that the score stays
-                  // smooth.
-                  Samples probes =
-                      Noise.white(1)
-                          .sample(Parallel.parts(PROBE_VALUES, outputs), operator.outputShape(), 0);
-                  DMatrixRMaj values = probes.toMatrix();
-                  return outputs
-                      * Vectors.dot(values.data, residuals(operator, solver, probes).data)
-                      / Matrices.squaredNorm(values);
-                });
-    return Matrices.squaredNorm(residuals(operator, solver, observations)) / (freedom * freedom);
+  static double score(Tikhonov solver, Samples observations) {
+    Shape shape = solver.operator().outputShape();
+    // Hutchinson's estimate, with the same probes for every λ so that the score stays smooth.
+    DMatrixRMaj probes =
+        Seeds.PROBES.gaussian(Parallel.parts(PROBE_VALUES, shape.size()), shape.size(), 0);
+    double freedom = Vectors.dot(probes.data, residuals(solver, Samples.wrap(probes, shape)).data);
+    return Matrices.squaredNorm(residuals(solver, observations)) / (freedom * freedom);
   }
 
-  private static DMatrixRMaj residuals(
-      ForwardOperator operator, Tikhonov solver, Samples observations) {
+  private static DMatrixRMaj residuals(Tikhonov solver, Samples observations) {
     DMatrixRMaj residuals = observations.toMatrix();
-    CommonOps_DDRM.subtractEquals(residuals, operator.apply(solver.apply(observations)).toMatrix());
+    CommonOps_DDRM.subtractEquals(
+        residuals, solver.operator().apply(solver.apply(observations)).toMatrix());
     return residuals;
   }
 }

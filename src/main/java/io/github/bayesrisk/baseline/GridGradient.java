@@ -1,99 +1,206 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.RealFourier;
+import io.github.bayesrisk.internal.linalg.AxisLines;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Forward differences ∇ of a signal or image, zero at the far edge, as one array down and one
- * across.
+ * Forward differences ∇ along every spatial axis, zero at the far edge, for one caller at a time.
+ *
+ * <p>It works block by block, on copies that are shifted along an axis. Every array of a loop then
+ * has the same index, which the JIT needs to vectorise it, and stays in the first-level cache. A
+ * field of vectors, such as a gradient, is kept as [axis][block][value].
  */
 final class GridGradient {
-  private final int height;
-  private final int channels;
-  private final int rowLength;
+  private static final int MAX_BLOCK = 1024;
+
+  /** One thread's space, for a block. */
+  final class Scratch {
+    final double[] own = new double[blockSize];
+    final double[] lengths = new double[blockSize];
+    final double[][] along = new double[axes.length][blockSize];
+  }
+
+  @FunctionalInterface
+  interface BlockTask {
+    void run(int block, Scratch scratch);
+  }
+
+  @FunctionalInterface
+  interface BlockTerm {
+    double of(int block, Scratch scratch);
+  }
+
+  private final AxisLines[] axes;
+  private final boolean complex;
+  private final int size;
+  private final int blockSize;
+  private final int blocks;
+  private final @Nullable Scratch[] scratch = new Scratch[Parallel.WORKERS];
 
   GridGradient(Shape shape) {
-    height = shape.height();
-    channels = shape.channels();
-    rowLength = shape.width() * channels;
+    axes = AxisLines.of(shape.spatialAxes(), shape.channels());
+    complex = shape.channels() == 2;
+    size = shape.size();
+    int even = Parallel.parts(size, Parallel.parts(size, MAX_BLOCK));
+    blockSize = even + even % 2;
+    blocks = Parallel.parts(size, blockSize);
   }
 
   /** A bound on ‖∇‖². */
   double squaredNorm() {
-    return height > 1 && rowLength > channels ? 8 : 4;
+    return 4.0 * Math.max(1, Arrays.stream(axes).filter(axis -> axis.length() > 1).count());
   }
 
-  /** Writes ∇x. */
-  void apply(double[] x, double[] down, double[] across) {
-    int size = x.length;
-    // Shifting by a copy leaves loops whose arrays share one index, which the JIT vectorises.
-    System.arraycopy(x, rowLength, down, 0, size - rowLength);
-    System.arraycopy(x, size - rowLength, down, size - rowLength, rowLength);
-    System.arraycopy(x, channels, across, 0, size - channels);
-    for (int end = rowLength; end <= size; end += rowLength) {
-      for (int at = end - channels; at < end; at++) {
-        across[at] = x[at];
+  /** Where a block starts in a whole signal. */
+  int start(int block) {
+    return block * blockSize;
+  }
+
+  int count(int block) {
+    return Math.min(blockSize, size - start(block));
+  }
+
+  /** Copies a block out of a whole signal. */
+  void read(double[] signal, int block, double[] values) {
+    System.arraycopy(signal, start(block), values, 0, count(block));
+  }
+
+  /** Copies a block into a whole signal. */
+  void write(double[] values, int block, double[] signal) {
+    System.arraycopy(values, 0, signal, start(block), count(block));
+  }
+
+  /** A copy of a signal, in blocks. */
+  double[][] inBlocks(double[] signal) {
+    double[][] values = new double[blocks][];
+    forEachBlock(
+        (block, space) ->
+            values[block] = Arrays.copyOfRange(signal, start(block), start(block) + count(block)));
+    return values;
+  }
+
+  /** A field of zeros. */
+  double[][][] newField() {
+    double[][][] field = new double[axes.length][blocks][];
+    for (double[][] along : field) {
+      forEachBlock((block, space) -> along[block] = new double[count(block)]);
+    }
+    return field;
+  }
+
+  void forEachBlock(BlockTask task) {
+    Ranges.forEach(
+        blocks,
+        blockSize,
+        (thread, first, end) -> {
+          Scratch own = scratch[thread];
+          if (own == null) {
+            own = new Scratch();
+            scratch[thread] = own;
+          }
+          for (int block = first; block < end; block++) {
+            task.run(block, own);
+          }
+        });
+  }
+
+  /** The sum of the blocks' terms, which is the same on any number of threads. */
+  double sum(BlockTerm term) {
+    return Vectors.sum(terms(term));
+  }
+
+  /** ‖∇x‖². */
+  double squaredSlope(double[] x) {
+    return sum(
+            (block, space) -> {
+              differentiate(x, block, space);
+              return Vectors.dot(space.lengths, space.lengths);
+            })
+        / valuesPerLength();
+  }
+
+  double[] terms(BlockTerm term) {
+    double[] terms = new double[blocks];
+    forEachBlock((block, space) -> terms[block] = term.of(block, space));
+    return terms;
+  }
+
+  /** Puts a block of x in {@code own}, and its next neighbours in {@code along}. */
+  void readNeighbours(double[] x, int block, Scratch space) {
+    int from = start(block);
+    int count = count(block);
+    read(x, block, space.own);
+    for (int axis = 0; axis < axes.length; axis++) {
+      int stride = axes[axis].stride();
+      int period = stride * axes[axis].length();
+      double[] next = space.along[axis];
+      if (from < size - stride) {
+        System.arraycopy(x, from + stride, next, 0, Math.min(count, size - stride - from));
+      }
+      // At the far edge a value is its own neighbour.
+      for (int edge = period - stride - from % period; edge < count; edge += period) {
+        for (int i = Math.max(0, edge); i < Math.min(count, edge + stride); i++) {
+          next[i] = space.own[i];
+        }
       }
     }
-    Vectors.addScaled(down, -1, x);
-    Vectors.addScaled(across, -1, x);
   }
 
-  /** Adds ∇ᵀp to {@code sum}, for a p that is zero at the far edges. */
-  void addAdjoint(double[] down, double[] across, double[] sum, double[] scratch) {
-    addShiftedDifference(down, rowLength, sum, scratch);
-    addShiftedDifference(across, channels, sum, scratch);
-  }
-
-  private static void addShiftedDifference(double[] p, int shift, double[] sum, double[] shifted) {
-    Arrays.fill(shifted, 0, shift, 0);
-    System.arraycopy(p, 0, shifted, shift, p.length - shift);
-    for (int i = 0; i < sum.length; i++) {
-      sum[i] += shifted[i] - p[i];
-    }
-  }
-
-  /**
-   * Overwrites r, whose channels each sum to zero, with a z for which ∇ᵀ∇z = r. A cosine transform
-   * across leaves a tridiagonal system down each column.
-   */
-  void solveLaplacian(double[] r) {
-    int width = rowLength / channels;
-    transformRows(r, RealFourier.cosine(width, false));
-    double[] shifts =
-        Vectors.of(
-            rowLength,
-            j -> Math.pow(2 * Math.sin(Math.PI * Math.floorDiv(j, channels) / (2.0 * width)), 2));
-    double[] inversePivots = new double[r.length];
-    for (int y = 0, at = 0; y < height; y++) {
-      int neighbours = (y > 0 ? 1 : 0) + (y < height - 1 ? 1 : 0);
-      for (int j = 0; j < rowLength; j++, at++) {
-        double above = y > 0 ? inversePivots[at - rowLength] : 0;
-        // The constant column is singular, and its last value is free.
-        inversePivots[at] =
-            y == height - 1 && j < channels ? 0 : 1 / (neighbours + shifts[j] - above);
-        r[at] += y > 0 ? above * r[at - rowLength] : 0;
+  /** Puts a block of ∇x in {@code along}, and each pixel's length in {@code lengths}. */
+  void differentiate(double[] x, int block, Scratch space) {
+    readNeighbours(x, block, space);
+    int count = count(block);
+    double[] own = space.own;
+    double[] lengths = space.lengths;
+    Arrays.fill(lengths, 0);
+    for (double[] along : space.along) {
+      for (int i = 0; i < count; i++) {
+        double difference = along[i] - own[i];
+        along[i] = difference;
+        lengths[i] += difference * difference;
       }
     }
-    for (int at = r.length - 1; at >= 0; at--) {
-      r[at] = inversePivots[at] * (r[at] + (at + rowLength < r.length ? r[at + rowLength] : 0));
+    couple(lengths, count);
+    for (int i = 0; i < count; i++) {
+      lengths[i] = Math.sqrt(lengths[i]);
     }
-    transformRows(r, RealFourier.cosine(width, true));
   }
 
-  private void transformRows(double[] values, Consumer<double[]> transform) {
-    double[] line = new double[rowLength / channels];
-    for (int index = 0; index < height * channels; index++) {
-      int start = index / channels * rowLength + index % channels;
-      for (int x = 0; x < line.length; x++) {
-        line[x] = values[start + x * channels];
+  /** The values that share one length: a complex pixel's two parts, or else each on its own. */
+  int valuesPerLength() {
+    return complex ? 2 : 1;
+  }
+
+  /** Gives both parts of a complex pixel the sum of their squares. */
+  void couple(double[] squares, int count) {
+    for (int i = 0; complex && i < count; i += 2) {
+      squares[i] += squares[i + 1];
+      squares[i + 1] = squares[i];
+    }
+  }
+
+  /** Adds a block of ∇ᵀp to {@code own}, for a p that is zero at the far edges. */
+  void addAdjoint(double[][][] field, int block, Scratch space) {
+    double[] sum = space.own;
+    for (int axis = 0; axis < axes.length; axis++) {
+      double[] here = field[axis][block];
+      double[] before = space.along[axis];
+      int from = start(block) - axes[axis].stride();
+      int done = Math.min(here.length, Math.max(0, -from));
+      Arrays.fill(before, 0, done, 0);
+      while (done < here.length) {
+        int offset = (from + done) % blockSize;
+        int count = Math.min(here.length - done, blockSize - offset);
+        System.arraycopy(field[axis][(from + done) / blockSize], offset, before, done, count);
+        done += count;
       }
-      transform.accept(line);
-      for (int x = 0; x < line.length; x++) {
-        values[start + x * channels] = line[x];
+      for (int i = 0; i < here.length; i++) {
+        sum[i] += before[i] - here[i];
       }
     }
   }

@@ -4,6 +4,7 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.DecadeSearch;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
@@ -41,6 +42,14 @@ final class LambdaSearch {
       DoubleFunction<Estimator> solver, Samples observations, Samples truth, double start) {
     truth.requirePaired("true samples", observations, "observations");
     Require.atLeast("the number of samples", truth.count(), 1);
+    return Memory.guard(
+        () -> "tuning lambda on " + observations,
+        "use fewer or smaller samples",
+        () -> nearest(solver, observations, truth, start));
+  }
+
+  private static double nearest(
+      DoubleFunction<Estimator> solver, Samples observations, Samples truth, double start) {
     DMatrixRMaj expected = truth.toMatrix();
     return minimise(
         lambda -> {

@@ -95,7 +95,16 @@ public final class LearnedEncoderDecoder {
           "rank is %d, but must be from 1 to %d for a %d×%d map",
           rank, Math.min(inputs, targets), targets, inputs);
     }
-    Memory.requireMatrix(rank, Math.max(inputs, targets), 10, "choose a lower rank");
+    return Memory.guard(
+        () -> "training a map of rank " + rank + " on " + signals,
+        "choose a lower rank, or fewer samples",
+        () -> descend(signals, rank, seed));
+  }
+
+  private LowRankMap descend(Samples signals, int rank, long seed) {
+    int inputs = operator.outputShape().size();
+    int targets = signals.shape().size();
+    Matrices.requireRoom(rank, Math.max(inputs, targets));
     Samples examples = signals.load();
     SplittableRandom random = Seeds.WEIGHTS.stream(seed, 0);
     DMatrixRMaj encoder = smallWeights(rank, inputs, random);

@@ -1,163 +1,339 @@
 package io.github.bayesrisk.baseline;
 
-import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.baseline.GridGradient.Scratch;
+import io.github.bayesrisk.forward.Downsampling;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.solve.Outcome;
+import io.github.bayesrisk.internal.solve.Stopping;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
- * The primal-dual iteration of Chambolle and Pock for total variation, over-relaxed. Its dual
+ * The primal-dual iteration for total variation, over-relaxed (Chambolle and Pock, "A first-order
+ * primal-dual algorithm for convex problems with applications to imaging", 2011). Its dual
  * variables are u, which tends to Fx − y, and a vector p of length at most λ at each pixel.
  *
- * <p>The best primal step is the ratio of the distances that x and the duals have to go. That
- * varies by orders of magnitude between problems, so it is estimated again, ever less often, from
- * how far they have moved.
+ * <p>x moves against the imbalance Fᵀu + ∇ᵀp: by a plain step, or by one that the cosine transform
+ * solves exactly in ∇ᵀ∇, as in ADMM. The second saves a third of the iterations, and most of them
+ * where x has wide flat regions.
  */
-final class PrimalDual extends Iteration {
-  private static final double RELAXATION = 1.75;
-  private static final int FIRST_REVIEW = 10;
+final class PrimalDual {
+  /** Any value below 2 converges. This one was the fastest. */
+  private static final double RELAXATION = 1.8;
 
-  private final double[] observation;
+  /** From this {@link StepSizes#stiffness} on, a cosine transform pays for itself with any F. */
+  private static final double STIFF = 60;
+
+  /**
+   * A movement that dies away leaves x about twice its recent distance to go. This has a margin.
+   */
+  private static final double DISTANCES_TO_GO = 4;
+
+  /** One that does not die away is a drift along a shallow valley, which may be long. */
+  private static final double DISTANCES_IN_A_DRIFT = 40;
+
+  private static final int FIRST_CHECK = 10;
+
+  private final VariationProblem problem;
+  private final ForwardOperator.Worker operator;
   private final GridGradient grid;
-  private final DualBound bound;
-  private final double lambda;
-  private final double squaredNorm;
-  private final double tolerance;
-  private final double[] x;
-  private final double[] down;
-  private final double[] across;
-  private final double[] scratchDown;
-  private final double[] scratchAcross;
-  private final double[] scratch;
-  private double[][] reviewed;
-  private double step;
+  private final double[] observation;
+
+  /** x extrapolated, and at the end the answer. */
+  private final double[] signal;
+
+  /** F·signal. */
+  private final double[] image;
+
+  private final double[] u;
+
+  /** Fᵀu. */
+  private final double[] back;
+
+  private final double[][] x;
+  private final double[][][] p;
+  private final StepSizes steps;
+  private boolean byCosines;
+  private boolean triedConstant;
   private int iterations;
-  private int nextReview = FIRST_REVIEW;
-  private int nextCheck = FIRST_REVIEW;
-  private double gap = Double.POSITIVE_INFINITY;
+  private int nextCheck;
 
-  PrimalDual(
-      double[] observation,
+  /** The imbalance times the iterations, at the last check. It falls unless x is drifting. */
+  private double lastPace;
+
+  private Outcome outcome = new Outcome(false, 0, Double.POSITIVE_INFINITY);
+
+  /** Starts from Fᵀy / ‖F‖², given an estimate that holds Fᵀy. */
+  private PrimalDual(
+      VariationProblem problem,
       ForwardOperator.Worker operator,
-      Shape shape,
-      double lambda,
-      double norm,
-      List<double[]> constants,
-      double tolerance) {
-    super(shape.size(), observation.length);
+      GridGradient grid,
+      double[] observation,
+      double[] estimate) {
+    this.problem = problem;
+    this.operator = operator;
+    this.grid = grid;
     this.observation = observation;
-    this.lambda = lambda;
-    this.tolerance = tolerance;
-    // The norm is an estimate from below.
-    squaredNorm = norm > 0 ? 1.01 * norm * norm : 1;
-    grid = new GridGradient(shape);
-    bound = new DualBound(observation, operator, shape, lambda, constants);
-    x = new double[shape.size()];
-    down = new double[x.length];
-    across = new double[x.length];
-    scratchDown = new double[x.length];
-    scratchAcross = new double[x.length];
-    scratch = new double[x.length];
-    operator.adjoint(observation, x);
-    Vectors.scale(x, 1 / squaredNorm);
-    System.arraycopy(x, 0, signal, 0, x.length);
-    double typical = Vectors.norm(x) / Math.sqrt(x.length);
-    step = typical > 0 ? 0.02 * typical / lambda : 1;
-    reviewed = snapshot();
+    signal = estimate;
+    image = new double[observation.length];
+    u = new double[observation.length];
+    back = new double[signal.length];
+    Vectors.scale(signal, 1 / problem.squaredNorm());
+    x = grid.inBlocks(signal);
+    p = grid.newField();
+    steps = new StepSizes(problem, grid, x, Vectors.norm(signal) / Math.sqrt(signal.length));
+    byCosines = !isCheaperThanTransform(problem.operator());
+    nextCheck = Math.min(FIRST_CHECK, problem.stopping().maxIterations());
   }
 
-  /** The share of the dual step that goes to u. Beyond a step of about 1 it would gain nothing. */
-  private double dataShare() {
-    return Math.min(0.5, step * squaredNorm);
+  private static boolean isCheaperThanTransform(ForwardOperator operator) {
+    return operator instanceof Identity
+        || operator instanceof Inpainting
+        || operator instanceof Downsampling
+        || operator instanceof GaussianBlur;
   }
 
-  /** The signal is x extrapolated, and the residual is u. */
-  @Override
-  void afterForward() {
-    double dataStep = dataShare() / (step * squaredNorm);
-    double pull = RELAXATION * dataStep / (1 + dataStep);
-    for (int i = 0; i < residual.length; i++) {
-      residual[i] += pull * (image[i] - observation[i] - residual[i]);
+  /** Steps a group in lockstep, so that a dense F can serve it with one product. */
+  static List<Outcome> solve(
+      VariationProblem problem,
+      ForwardOperator.Worker operator,
+      List<double[]> observations,
+      List<double[]> estimates) {
+    var grid = new GridGradient(problem.operator().inputShape());
+    operator.adjointAll(observations, estimates);
+    List<PrimalDual> all = new ArrayList<>();
+    for (int i = 0; i < observations.size(); i++) {
+      all.add(new PrimalDual(problem, operator, grid, observations.get(i), estimates.get(i)));
     }
-    grid.apply(signal, scratchDown, scratchAcross);
-    double gradientStep = (1 - dataShare()) / (step * grid.squaredNorm());
-    for (int from = 0; from < x.length; from += 1024) {
-      project(gradientStep, from, Math.min(x.length, from + 1024));
+    List<PrimalDual> active = new ArrayList<>(all);
+    active.removeIf(PrimalDual::isSolvedAtOnce);
+    while (!active.isEmpty()) {
+      List<double[]> signals = active.stream().map(each -> each.signal).toList();
+      List<double[]> images = active.stream().map(each -> each.image).toList();
+      List<double[]> duals = active.stream().map(each -> each.u).toList();
+      List<double[]> backs = active.stream().map(each -> each.back).toList();
+      do {
+        Parallel.stopIfInterrupted();
+        operator.applyAll(signals, images);
+        active.forEach(PrimalDual::stepDuals);
+        operator.adjointAll(duals, backs);
+      } while (!active.removeIf(PrimalDual::finishStep));
     }
+    return all.stream().map(each -> each.outcome).toList();
+  }
+
+  private boolean isSolvedAtOnce() {
+    if (steps.stiffness() < STIFF) {
+      return false;
+    }
+    boolean constant = isConstant();
+    if (!constant) {
+      grid.forEachBlock((block, space) -> grid.write(x[block], block, signal));
+    }
+    return constant;
+  }
+
+  /** Tries a constant image, which overwrites the signal, its image and Fᵀu. */
+  private boolean isConstant() {
+    triedConstant = true;
+    byCosines = true;
+    if (new ConstantImage(problem, operator, observation, image, back).solves(grid, signal)) {
+      outcome = Outcome.EXACT;
+    }
+    return outcome.converged();
+  }
+
+  /** A step that is checked is not relaxed, so that it leaves p within its limit. */
+  private double relaxation() {
+    return iterations + 1 == nextCheck ? 1 : RELAXATION;
+  }
+
+  private void stepDuals() {
+    double relaxation = relaxation();
+    double pull = relaxation * steps.data / (1 + steps.data);
+    Ranges.forEach(
+        u.length,
+        1,
+        (thread, from, to) -> {
+          for (int i = from; i < to; i++) {
+            u[i] += pull * (image[i] - observation[i] - u[i]);
+          }
+        });
+    grid.forEachBlock((block, space) -> stepField(block, space, relaxation));
   }
 
   /** Moves p up the gradient and back into its discs. */
-  private void project(double gradientStep, int from, int to) {
-    double[] a = scratchDown;
-    double[] b = scratchAcross;
-    // Short loops, because the JIT vectorises only those.
-    for (int i = from; i < to; i++) {
-      a[i] = down[i] + gradientStep * a[i];
-      b[i] = across[i] + gradientStep * b[i];
-    }
-    for (int i = from; i < to; i++) {
-      scratch[i] = Math.sqrt(a[i] * a[i] + b[i] * b[i]);
-    }
-    for (int i = from; i < to; i++) {
-      // max(λ, s) is (λ + s + |λ − s|) / 2, which has no cases for NaN and −0 to slow it.
-      scratch[i] = 2 * lambda / (lambda + scratch[i] + Math.abs(lambda - scratch[i]));
-    }
-    for (int i = from; i < to; i++) {
-      down[i] += RELAXATION * (a[i] * scratch[i] - down[i]);
-    }
-    for (int i = from; i < to; i++) {
-      across[i] += RELAXATION * (b[i] * scratch[i] - across[i]);
-    }
-  }
-
-  @Override
-  double afterAdjoint() {
-    grid.addAdjoint(down, across, gradient, scratch);
-    if (++iterations == nextCheck) {
-      nextCheck += Math.max(FIRST_REVIEW, iterations / 10);
-      gap = bound.relativeGap(x, residual, down, across, tolerance);
-      if (gap <= tolerance) {
-
-        return gap;
+  private void stepField(int block, Scratch space, double relaxation) {
+    int count = grid.count(block);
+    double[] own = space.own;
+    double[] squares = space.lengths;
+    double step = steps.gradient;
+    grid.readNeighbours(signal, block, space);
+    Arrays.fill(squares, 0);
+    for (int axis = 0; axis < p.length; axis++) {
+      double[] next = space.along[axis];
+      double[] dual = p[axis][block];
+      for (int i = 0; i < count; i++) {
+        double moved = dual[i] + step * (next[i] - own[i]);
+        next[i] = moved;
+        squares[i] += moved * moved;
       }
     }
-    if (iterations == nextReview) {
-      nextReview = FIRST_REVIEW + 2 * nextReview;
-      reviewStep();
+    grid.couple(squares, count);
+    double lambda = problem.lambda();
+    double numerator = 2 * relaxation * lambda;
+    double[] gains = squares;
+    for (int i = 0; i < count; i++) {
+      double length = Math.sqrt(squares[i]);
+      // max(λ, s) is (λ + s + |λ − s|) / 2, which has no cases for NaN and −0 to slow it.
+      gains[i] = numerator / (lambda + length + Math.abs(lambda - length));
     }
-    double relaxed = RELAXATION * step;
+    double kept = 1 - relaxation;
+    for (int axis = 0; axis < p.length; axis++) {
+      double[] moved = space.along[axis];
+      double[] dual = p[axis][block];
+      for (int i = 0; i < count; i++) {
+        dual[i] = kept * dual[i] + moved[i] * gains[i];
+      }
+    }
+  }
+
+  /** Returns whether the iteration is over. */
+  private boolean finishStep() {
+    if (++iterations == nextCheck && check()) {
+      return true;
+    }
+    if (steps.isDue(iterations)) {
+      review();
+      if (!triedConstant && steps.stiffness() >= STIFF) {
+        if (isConstant()) {
+          return true;
+        }
+        operator.adjoint(u, back);
+      }
+    }
+    stepSignal();
+    return false;
+  }
+
+  /** The signal and its image have been used by now, so the review may overwrite them. */
+  private void review() {
+    double squaredChange = steps.changeOfSignal(x, signal);
+    operator.apply(signal, image);
+    steps.adapt(
+        u, p, image, byCosines ? grid.squaredSlope(signal) : grid.squaredNorm() * squaredChange);
+  }
+
+  /** Puts a block of Fᵀu + ∇ᵀp in {@code own}. It is zero at the minimum. */
+  private void imbalance(int block, Scratch space) {
+    grid.read(back, block, space.own);
+    grid.addAdjoint(p, block, space);
+  }
+
+  private void stepSignal() {
+    if (!byCosines) {
+      grid.forEachBlock(
+          (block, space) -> {
+            imbalance(block, space);
+            descend(block, space.own, steps.primal());
+          });
+      return;
+    }
+    grid.forEachBlock(
+        (block, space) -> {
+          imbalance(block, space);
+          grid.write(space.own, block, back);
+        });
+    problem.laplacian().solve(back, steps.data * steps.squaredNorm, steps.gradient);
+    grid.forEachBlock(
+        (block, space) -> {
+          grid.read(back, block, space.own);
+          descend(block, space.own, 1);
+        });
+  }
+
+  private void descend(int block, double[] direction, double step) {
+    double[] own = x[block];
+    double relaxed = relaxation() * step;
     double doubled = 2 * step;
-    for (int i = 0; i < x.length; i++) {
-      signal[i] = x[i] - doubled * gradient[i];
-      x[i] -= relaxed * gradient[i];
+    for (int i = 0; i < own.length; i++) {
+      double before = own[i];
+      double slope = direction[i];
+      own[i] = before - relaxed * slope;
+      direction[i] = before - doubled * slope;
     }
-    return gap;
+    grid.write(direction, block, signal);
   }
 
-  private void reviewStep() {
-    double[][] now = snapshot();
-    double[] moved =
-        Vectors.of(
-            now.length,
-            k -> {
-              Vectors.addScaled(reviewed[k], -1, now[k]);
-              return Vectors.dot(reviewed[k], reviewed[k]);
+  /** Returns whether the iteration is over. */
+  private boolean check() {
+    Stopping stopping = problem.stopping();
+    double gap = relativeGap();
+    outcome = new Outcome(gap <= stopping.tolerance(), iterations, gap);
+    // The gap falls no faster than the sixth power of the iterations, so no check is due before.
+    double growth = Math.max(1.05, Math.min(1.5, Math.pow(gap / stopping.tolerance(), 1 / 6.0)));
+    nextCheck =
+        (int) Math.min(stopping.maxIterations(), Math.max(iterations + 2.0, growth * iterations));
+    return outcome.converged() || iterations == stopping.maxIterations() || Double.isNaN(gap);
+  }
+
+  /**
+   * The duality gap over a ball around the signal, as a share of the minimum. No x in the ball has
+   * an objective that is lower by more (Applegate, Hinder, Lu and Lubin, "Faster first-order
+   * primal-dual methods for linear programming using restarts and sharpness", 2023).
+   */
+  private double relativeGap() {
+    double misfit = 0;
+    double lag = 0;
+    for (int i = 0; i < u.length; i++) {
+      double difference = image[i] - observation[i];
+      misfit += difference * difference;
+      lag += (difference - u[i]) * (difference - u[i]);
+    }
+    double[] aligned = new double[x.length];
+    double[] unbalanced = new double[x.length];
+    double lengths =
+        grid.sum(
+            (block, space) -> {
+              imbalance(block, space);
+              unbalanced[block] = Vectors.dot(space.own, 0, space.own, 0, grid.count(block));
+              grid.differentiate(signal, block, space);
+              for (int axis = 0; axis < p.length; axis++) {
+                aligned[block] += Vectors.dot(p[axis][block], space.along[axis]);
+              }
+              return Vectors.sum(space.lengths);
             });
-    reviewed = now;
-    double duals =
-        squaredNorm * moved[1] / dataShare()
-            + grid.squaredNorm() * (moved[2] + moved[3]) / (1 - dataShare());
-    if (moved[0] > 0 && duals > 0) {
-      step = Math.sqrt(step * Math.sqrt(moved[0] / duals));
-    }
+    double variation = problem.lambda() * lengths / grid.valuesPerLength();
+    double size = Vectors.norm(signal);
+    double imbalance = Math.sqrt(Vectors.sum(unbalanced));
+    double gap = lag / 2 + variation - Vectors.sum(aligned) + imbalance * radius(imbalance, size);
+    double least = Math.max(0, misfit / 2 + variation - gap);
+    return gap <= 0 ? 0 : gap / (least + rounding(size) / problem.stopping().tolerance());
   }
 
-  private double[][] snapshot() {
-    return new double[][] {x.clone(), residual.clone(), down.clone(), across.clone()};
+  /**
+   * The distance that x may still have to go. While the steps are too short, its movement says
+   * little, so the radius is at least a step of the natural length: 1 / ‖F‖² for the misfit, and a
+   * typical value over λ for the variation. That also makes the gap a proof if F is the identity.
+   */
+  private double radius(double imbalance, double size) {
+    double natural = 1 / steps.squaredNorm + size / Math.sqrt(signal.length) / problem.lambda();
+    boolean drifting = iterations * imbalance > lastPace;
+    lastPace = iterations * imbalance;
+    double distances = drifting ? DISTANCES_IN_A_DRIFT : DISTANCES_TO_GO;
+    return Math.max(distances * steps.recentDistance(x), natural * imbalance);
   }
 
-  @Override
-  double[] solution() {
-    return x;
+  /** A minimum of zero can be reached only to this: 12 digits of the misfit, and 14 of ∇x. */
+  private double rounding(double size) {
+    return 1e-24 * Vectors.dot(observation, observation)
+        + 1e-14 * problem.lambda() * Math.sqrt(signal.length) * size;
   }
 }

@@ -4,6 +4,7 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.SingularSpectrum;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -34,18 +35,38 @@ public final class Tikhonov implements Estimator {
   }
 
   /**
-   * The solver whose λ generalised cross-validation chooses from observations alone. It assumes
-   * white noise, and can tell it from the signal only if F has singular values of different sizes
-   * or more outputs than rank.
+   * The solver whose λ is chosen from observations alone. It assumes white noise, and can tell it
+   * from the signal only if F has singular values of different sizes or more outputs than rank.
+   *
+   * <p>For a convolution, or a separable or small F, it estimates the noise and the signal along
+   * each singular vector, and minimises the error in x that they imply. That takes one transform of
+   * each observation. For any other F it is generalised cross-validation, which takes about two
+   * dozen solves.
+   *
+   * @param operator F
+   * @param observations one or more
+   * @return the solver
+   * @throws IllegalArgumentException if there is no observation, or F is zero
    */
   public static Tikhonov byCrossValidation(ForwardOperator operator, Samples observations) {
     Require.atLeast("the number of observations", observations.count(), 1);
     Tikhonov any = of(operator, 0);
     return any.withLambda(
-        LambdaSearch.minimise(
-            lambda ->
-                GeneralisedCrossValidation.score(any.solver, any.withLambda(lambda), observations),
-            firstLambda(operator)));
+        Memory.guard(
+            () -> "choosing lambda from " + observations,
+            "use fewer or smaller samples",
+            () -> any.lambdaFor(observations)));
+  }
+
+  private double lambdaFor(Samples observations) {
+    return solver
+        .spectrum(observations)
+        .map(SingularSpectrum::bestLambda)
+        .orElseGet(
+            () ->
+                LambdaSearch.minimise(
+                    each -> GeneralisedCrossValidation.score(withLambda(each), observations),
+                    firstLambda(operator())));
   }
 
   /**

@@ -2,50 +2,100 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.SpectralNorm;
+import io.github.bayesrisk.internal.solve.InGroups;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
-import java.util.List;
 import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * The x that minimises ½‖y − Fx‖² + λ·Σ‖∇x‖₂. The gradient is isotropic, by forward differences
- * that are zero at the far edge, and each channel has its own.
+ * The x that minimises ½‖y − Fx‖² + λ·Σ‖∇x‖₂, for a signal, an image or a volume (Rudin, Osher and
+ * Fatemi, 1992). The gradient is isotropic, by forward differences that are zero at the far edge.
+ * Each channel has its own, but a last axis of two is a complex value, whose parts share one.
  *
- * <p>Iterating stops only when a duality gap proves the objective to be within the tolerance of its
- * minimum. Otherwise {@link #apply} throws {@link NotConvergedException}. Each of typically some
- * hundred iterations applies F and Fᵀ once. Memory is O(size) for each sample in progress.
+ * <p>Iterating stops when a duality gap puts the objective within the tolerance of its minimum.
+ * Each of typically a hundred iterations applies F and Fᵀ once. Memory is about 12 copies of each
+ * sample in progress.
  */
 public final class TotalVariation implements Estimator {
-
+  private static final Stopping DEFAULT_STOPPING = new Stopping(1e-4, 100_000);
   private static final int TUNING_ITERATIONS = 5000;
+
+  /** A rough ‖F‖ will do, because the iteration corrects one that proves too small. */
+  private static final int LANCZOS_STEPS = 6;
+
+  /** What those steps typically miss of ‖F‖². */
+  private static final double NORM_MARGIN = 1.05;
+
+  /** λ over the noise in Fᵀy. On photographs the best was from 0.35, in faint noise, to 1.2. */
+  private static final double LAMBDA_PER_NOISE = 0.7;
+
+  /** Enough values of noise to know its size to about 1%. */
+  private static final int NOISE_VALUES = 20_000;
 
   private final ForwardOperator operator;
   private final double lambda;
   private final Stopping stopping;
-  private final Lazy<Double> norm;
+  private final Lazy<Double> squaredNorm;
+  private final Laplacian laplacian;
 
-  private TotalVariation(
-      ForwardOperator operator, double lambda, Stopping stopping, Lazy<Double> norm) {
+  private TotalVariation(ForwardOperator operator, double lambda) {
     this.operator = operator;
     this.lambda = Require.positive("lambda", lambda);
-    this.stopping = stopping;
-    this.norm = norm;
+    stopping = DEFAULT_STOPPING;
+    squaredNorm = new Lazy<>(() -> squaredNorm(operator));
+    laplacian = new Laplacian(operator.inputShape());
   }
 
-  /** The solver with this λ, for an operator on signals or images. */
+  private TotalVariation(TotalVariation other, double lambda, Stopping stopping) {
+    this.lambda = Require.positive("lambda", lambda);
+    this.stopping = stopping;
+    operator = other.operator;
+    squaredNorm = other.squaredNorm;
+    laplacian = other.laplacian;
+  }
+
+  /**
+   * The solver with this λ.
+   *
+   * @param operator F. The gradient follows its input shape
+   * @param lambda above 0. From some value on, the answer is a constant image
+   * @return the solver
+   * @throws IllegalArgumentException if the meaning of the input's axes must be stated first
+   */
   public static TotalVariation of(ForwardOperator operator, double lambda) {
-    if (operator.inputShape().dimensions().length > 3) {
+    return new TotalVariation(operator, lambda);
+  }
+
+  /**
+   * The solver whose λ follows from the noise alone: 0.7 times the root mean square of Fᵀε. For
+   * denoising that is 0.7σ.
+   *
+   * @param operator F
+   * @param noise ε, such as {@code Noise.estimate(observed)}
+   * @return the solver
+   * @throws IllegalArgumentException if there is no noise, or its size depends on the signal
+   */
+  public static TotalVariation forNoise(ForwardOperator operator, Noise noise) {
+    if (noise.gain() > 0) {
       throw Require.invalid(
-          "shape is %s, but total variation takes a signal or an image, with at most 3 axes",
-          operator.inputShape());
+          "the size of %s depends on the signal: use noise.atMean(the observation)", noise);
     }
-    return new TotalVariation(
-        operator, lambda, new Stopping(1e-4, 100_000), new Lazy<>(operator::norm));
+    int count = Parallel.parts(NOISE_VALUES, operator.outputShape().size());
+    double size = backProjectedSize(operator, noise.sample(count, operator.outputShape(), 0));
+    if (size == 0) {
+      throw Require.invalid(
+          "%s says nothing about lambda: give TotalVariation.of a small one, or use tunedOn",
+          noise);
+    }
+    return of(operator, LAMBDA_PER_NOISE * size);
   }
 
   /**
@@ -56,9 +106,8 @@ public final class TotalVariation implements Estimator {
   public static TotalVariation tunedOn(
       ForwardOperator operator, Samples observations, Samples truth) {
     TotalVariation any = of(operator, 1);
-    DMatrixRMaj back = operator.adjoint(observations).toMatrix();
-    double energy = Matrices.squaredNorm(back);
-    double start = energy > 0 ? Math.sqrt(energy / back.getNumElements()) / 100 : 1;
+    double size = backProjectedSize(operator, observations);
+    double start = size > 0 ? size / 100 : 1;
     // A λ that only just converges here would fail on some other sample.
     TotalVariation brief = any.withMaxIterations(TUNING_ITERATIONS);
     return any.withLambda(
@@ -69,19 +118,37 @@ public final class TotalVariation implements Estimator {
             start));
   }
 
+  /** The root mean square of Fᵀy. */
+  private static double backProjectedSize(ForwardOperator operator, Samples observations) {
+    DMatrixRMaj back = operator.adjoint(observations).toMatrix();
+    return Math.sqrt(Matrices.squaredNorm(back) / back.getNumElements());
+  }
+
+  private static double squaredNorm(ForwardOperator operator) {
+    ForwardOperator.Worker worker = operator.newWorker();
+    double norm =
+        SpectralNorm.of(
+            operator.outputShape().size(),
+            operator.inputShape().size(),
+            worker::apply,
+            worker::adjoint,
+            LANCZOS_STEPS);
+    return norm > 0 ? NORM_MARGIN * norm * norm : 1;
+  }
+
   /** The solver with another λ. */
   public TotalVariation withLambda(double newLambda) {
-    return new TotalVariation(operator, newLambda, stopping, norm);
+    return new TotalVariation(this, newLambda, stopping);
   }
 
   /** The objective ends within this share of its minimum. The default is 1e-4. */
   public TotalVariation withTolerance(double tolerance) {
-    return new TotalVariation(operator, lambda, stopping.withTolerance(tolerance), norm);
+    return new TotalVariation(this, lambda, stopping.withTolerance(tolerance));
   }
 
   /** Iterating fails after this many steps. The default is 100,000. */
   public TotalVariation withMaxIterations(int maxIterations) {
-    return new TotalVariation(operator, lambda, stopping.withMaxIterations(maxIterations), norm);
+    return new TotalVariation(this, lambda, stopping.withMaxIterations(maxIterations));
   }
 
   /** λ. */
@@ -89,19 +156,26 @@ public final class TotalVariation implements Estimator {
     return lambda;
   }
 
+  /**
+   * {@inheritDoc}
+   *
+   * @throws NotConvergedException with the best estimate so far, if the iterations run out
+   */
   @Override
   public Samples apply(Samples observations) {
-    Shape shape = operator.inputShape();
-    double operatorNorm = norm.get();
-    List<double[]> constants = DualBound.imagesOfConstants(operator);
-    return Iteration.solve(
-        "total variation",
-        operator,
-        observations,
-        stopping,
-        (observation, worker) ->
-            new PrimalDual(
-                observation, worker, shape, lambda, operatorNorm, constants, stopping.tolerance()));
+    operator.outputShape().requireFits("the observations", observations);
+    return Memory.guard(
+        () -> "total variation of " + observations,
+        "use fewer or smaller samples",
+        () -> {
+          var problem =
+              new VariationProblem(operator, lambda, squaredNorm.get(), laplacian, stopping);
+          return InGroups.solve(
+              operator,
+              observations,
+              worker -> (ys, xs) -> PrimalDual.solve(problem, worker, ys, xs),
+              NotConvergedException.from("total variation", stopping));
+        });
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -16,13 +17,15 @@ public final class CompressedSensing {
    * signal's length is kept on average. It takes 8·measurements·size bytes.
    */
   public static MatrixOperator of(Shape shape, int measurements, long seed) {
-    Memory.requireMatrix(
-        Require.atLeast("measurements", measurements, 1),
-        shape.size(),
-        2,
-        "take fewer measurements, or use FourierSampling");
-    DMatrixRMaj matrix = Seeds.SENSING_MATRIX.gaussian(measurements, shape.size(), seed);
-    CommonOps_DDRM.scale(1 / Math.sqrt(measurements), matrix);
-    return MatrixOperator.of(matrix).withShapes(shape, Shape.of(measurements));
+    Require.atLeast("measurements", measurements, 1);
+    return Memory.guard(
+        () -> "compressed sensing of " + shape + " with " + measurements + " measurements",
+        "take fewer measurements, or use FourierSampling",
+        () -> {
+          Matrices.requireRoom(measurements, shape.size());
+          DMatrixRMaj matrix = Seeds.SENSING_MATRIX.gaussian(measurements, shape.size(), seed);
+          CommonOps_DDRM.scale(1 / Math.sqrt(measurements), matrix);
+          return MatrixOperator.wrap(matrix).withShapes(shape, Shape.of(measurements));
+        });
   }
 }

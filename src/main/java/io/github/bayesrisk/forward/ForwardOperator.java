@@ -3,6 +3,7 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.SpectralNorm;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
@@ -122,7 +123,23 @@ public interface ForwardOperator {
    * right to about 1e-8, or to 1e-4 where very many singular values crowd at the top.
    */
   default double norm() {
-    return OperatorNorm.of(this);
+    return Memory.guard(() -> "the norm of " + this, "use a smaller shape", this::estimateNorm);
+  }
+
+  private double estimateNorm() {
+    Optional<Axes> axes = axes();
+    if (axes.isPresent()) {
+      return axes.get().matrices().stream()
+          .mapToDouble(SpectralNorm::of)
+          .reduce(1, (a, b) -> a * b);
+    }
+    Worker worker = newWorker();
+    return SpectralNorm.of(
+        outputShape().size(),
+        inputShape().size(),
+        worker::apply,
+        worker::adjoint,
+        /* maxSteps= */ 300);
   }
 
   /** F as a dense outputs × inputs matrix. It applies the adjoint once for each output. */

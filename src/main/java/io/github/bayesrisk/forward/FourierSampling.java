@@ -38,7 +38,11 @@ public final class FourierSampling extends WorkerOperator {
   public static FourierSampling of(Shape shape, boolean[] mask) {
     boolean[] checked = checkedMask(shape, mask);
     return new FourierSampling(
-        shape, IntStream.range(0, checked.length).filter(i -> checked[i]).toArray());
+        shape,
+        guarded(
+            "a mask",
+            shape,
+            () -> IntStream.range(0, checked.length).filter(i -> checked[i]).toArray()));
   }
 
   /**

@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.support.Ranges;
 
 /** F = I: the signal is seen as it is. */
 public final class Identity extends WorkerOperator {
@@ -21,7 +22,10 @@ public final class Identity extends WorkerOperator {
   }
 
   private static void copy(double[] input, double[] output) {
-    System.arraycopy(input, 0, output, 0, input.length);
+    Ranges.forEach(
+        input.length,
+        1,
+        (thread, from, to) -> System.arraycopy(input, from, output, from, to - from));
   }
 
   @Override

@@ -18,7 +18,7 @@ public final class Inpainting extends WorkerOperator {
 
   private Inpainting(Shape shape, boolean[] seen) {
     super(shape, shape);
-    weights = new byte[seen.length];
+    weights = guarded("a mask", shape, () -> new byte[seen.length]);
     for (int i = 0; i < seen.length; i++) {
       weights[i] = (byte) (seen[i] ? 1 : 0);
     }
@@ -66,7 +66,8 @@ public final class Inpainting extends WorkerOperator {
    * sample.
    */
   public static Inpainting randomPixels(Shape shape, double seenShare, long seed) {
-    int[] order = Seeds.PIXEL_MASK.permutation(pixels(shape), seed);
+    int[] order =
+        guarded("a random mask", shape, () -> Seeds.PIXEL_MASK.permutation(pixels(shape), seed));
     long seen = Math.round(Require.share("seenShare", seenShare) * order.length);
     return new Inpainting(shape, mask(shape, i -> order[i] < seen));
   }

@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -111,19 +113,24 @@ abstract class WorkerOperator implements ForwardOperator {
     return like.isFlat() ? Shape.of(width) : like.withSpatialAxes(height, width);
   }
 
-  /** A copy of a mask with one entry for each pixel. */
+  /** Runs work that makes something of the size of a signal. */
+  static <T> T guarded(String what, Shape shape, Supplier<T> work) {
+    return Memory.guard(() -> what + " for " + shape, "use a smaller shape", work);
+  }
+
+  /** Returns the mask if it has one entry for each pixel. */
   static boolean[] checkedMask(Shape shape, boolean[] mask) {
     if (mask.length != pixels(shape)) {
       throw Require.invalid(
           "the mask has %d entries, but must have one for each of the %d pixels of %s",
           mask.length, pixels(shape), shape);
     }
-    return mask.clone();
+    return mask;
   }
 
   /** The mask whose entry i is {@code test(i)}. */
   static boolean[] mask(Shape shape, IntPredicate test) {
-    boolean[] mask = new boolean[pixels(shape)];
+    boolean[] mask = guarded("a mask", shape, () -> new boolean[pixels(shape)]);
     for (int i = 0; i < mask.length; i++) {
       mask[i] = test.test(i);
     }

@@ -13,10 +13,12 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.bayesrisk.Estimator;
+import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.Metrics;
+import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Downsampling;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.GaussianBlur;
@@ -25,6 +27,7 @@ import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.io.SampleFiles;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -161,6 +164,18 @@ class SolversTest {
     }
   }
 
+  /** The first gradient is 1e11 times what the one odd entry adds to it. This size iterates. */
+  @ParameterizedTest
+  @CsvSource({"1.01, 0, 1", "1.01, 1e-4, 1.01639", "0.9001, 0, 1"})
+  void aSmallGradientIsNotTakenForASmallError(double odd, double lambda, double expected) {
+    DMatrixRMaj matrix = SimpleMatrix.filled(3000, 3000, 0.9).getDDRM();
+    matrix.set(0, 1, odd);
+    var operator = MatrixOperator.of(matrix);
+    Samples y = operator.apply(Samples.of(matrix(1, Vectors.of(3000, i -> i % 7))));
+    Estimator solver = lambda == 0 ? LeastSquares.of(operator) : Tikhonov.of(operator, lambda);
+    assertThat(solver.apply(y).get(0)[1]).isCloseTo(expected, within(1e-5));
+  }
+
   @Test
   void anUnconvergedAnswerIsNeverReturned() {
     ForwardOperator blur = opaque(GaussianBlur.of(Shape.of(60, 60), 5, 1));
@@ -191,7 +206,7 @@ class SolversTest {
   @ParameterizedTest
   @ValueSource(doubles = {1e-8, 1, 1e8})
   void totalVariationShrinksAStepAsHandCalculationSays(double scale) {
-    // Each side of a step moves in by lambda over its length, and each channel is on its own.
+    // Each side of a step moves in by lambda over its length.
     Samples y =
         Samples.of(SimpleMatrix.wrap(matrix(1, 0, 5, 0, 5, 1, 5, 1, 5, 1, 5, 1, 5)).scale(scale));
     Samples x =
@@ -258,6 +273,26 @@ class SolversTest {
     Samples y = Noise.white(0.1).addTo(blur.apply(x), 5);
     assertThat(Tikhonov.tunedOn(blur, y, x).lambda()).isCloseTo(0.01, withinPercentage(20));
     assertThat(Tikhonov.byCrossValidation(blur, y).lambda()).isCloseTo(0.01, withinPercentage(25));
+  }
+
+  /** Generalised cross-validation loses 2 to 5 dB on these. */
+  @ParameterizedTest
+  @CsvSource({"kernel3, 0.01", "kernel6, 0.03", "gaussian, 0.01"})
+  void aLambdaFromOnePhotographIsNearTheBest(String kernel, double sigma) {
+    Samples x = SampleFiles.read(TestData.real("photos/train/test_400.png"));
+    ForwardOperator blur =
+        kernel.equals("gaussian")
+            ? GaussianBlur.of(x.shape(), 9, 1)
+            : Convolution.of(
+                x.shape(), SampleFiles.read(TestData.real("photos/levin-kernels.npz"), kernel));
+    Samples y = Noise.white(sigma).addTo(blur.apply(x), 1);
+    Tikhonov chosen = Tikhonov.byCrossValidation(blur, y).withTolerance(1e-3);
+    double psnr = Metrics.psnr(x, chosen.apply(y), 1).mean();
+    for (double factor : new double[] {0.5, 2}) {
+      assertThat(psnr)
+          .isGreaterThan(
+              Metrics.psnr(x, chosen.withLambda(factor * chosen.lambda()).apply(y), 1).mean());
+    }
   }
 
   @Test

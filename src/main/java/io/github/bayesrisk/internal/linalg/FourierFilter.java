@@ -74,14 +74,7 @@ public final class FourierFilter {
    * longer than the grid wraps around it. This overwrites the grid.
    */
   public Response responseOf(double[] kernel, int[] kernelLengths) {
-    int[][] wrapped = new int[lengths.length][];
-    Arrays.setAll(
-        wrapped,
-        axis ->
-            IntStream.range(0, kernelLengths[axis])
-                .map(k -> Math.floorMod(k - kernelLengths[axis] / 2, lengths[axis]))
-                .toArray());
-    new Selection(lengths, wrapped).transpose(kernel, Channel.ONLY, grid, Channel.ONLY);
+    Selection.wrapping(lengths, kernelLengths).transpose(kernel, Channel.ONLY, grid, Channel.ONLY);
     var response = new Response(last.batches());
     forwardButLast();
     last.forEachBatch(

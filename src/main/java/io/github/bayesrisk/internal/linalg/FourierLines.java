@@ -3,7 +3,7 @@ package io.github.bayesrisk.internal.linalg;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import org.jtransforms.fft.DoubleFFT_1D;
-import org.visnow.jlargearrays.ConcurrencyUtils;
+import org.jtransforms.utils.CommonUtils;
 
 /**
  * Space for several complex lines of one length, and their Fourier transforms, for one thread.
@@ -13,8 +13,9 @@ import org.visnow.jlargearrays.ConcurrencyUtils;
 final class FourierLines {
   static {
     // JTransforms' own threads are not daemons, and would keep a finished program alive for a
-    // minute.
-    ConcurrencyUtils.setNumberOfThreads(1);
+    // minute. These settings are the same in version 3.1, which Spark puts first.
+    CommonUtils.setThreadsBeginN_1D_FFT_2Threads(Long.MAX_VALUE);
+    CommonUtils.setThreadsBeginN_1D_FFT_4Threads(Long.MAX_VALUE);
   }
 
   /** With fewer lines, starting each loop costs more than vectorising it saves. */

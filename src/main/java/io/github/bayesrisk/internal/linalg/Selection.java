@@ -84,6 +84,18 @@ public final class Selection {
     return new Selection(sourceLengths, sources);
   }
 
+  /** A box of any lengths whose middle is at the origin, and which wraps around the source. */
+  public static Selection wrapping(int[] sourceLengths, int[] lengths) {
+    int[][] sources = new int[lengths.length][];
+    Arrays.setAll(
+        sources,
+        axis ->
+            IntStream.range(0, lengths[axis])
+                .map(i -> Math.floorMod(i - lengths[axis] / 2, sourceLengths[axis]))
+                .toArray());
+    return new Selection(sourceLengths, sources);
+  }
+
   /** Writes one channel of the target, from one of the source. */
   public void apply(double[] source, Channel from, double[] target, Channel to) {
     int sourceStep = from.count();

@@ -93,9 +93,21 @@ public final class DataStep {
     return operator;
   }
 
-  /** F's squared singular values that are not zero, if it is one that gets factored. */
-  public Optional<double[]> squaredSingularValues() {
-    return basis.get().map(SingularBasis::squaredValues);
+  /**
+   * The observations' energy by singular value, if F is factored or a convolution, and if that can
+   * tell the noise from the signal.
+   */
+  public Optional<SingularSpectrum> spectrum(Samples observations) {
+    operator.outputShape().requireFits("the observations", observations);
+    return basis
+        .get()
+        .map(factored -> factored.spectrum(observations))
+        .or(
+            () ->
+                operator instanceof Convolution convolution
+                    ? Optional.of(Periodogram.of(convolution, observations))
+                    : Optional.empty())
+        .filter(SingularSpectrum::separatesNoise);
   }
 
   /** The answer for each observation, with z = 0, in parallel. */

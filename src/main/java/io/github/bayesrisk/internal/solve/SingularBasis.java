@@ -3,11 +3,14 @@ package io.github.bayesrisk.internal.solve;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.AxisProducts;
+import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.MatrixFeatures_DDRM;
 
@@ -16,6 +19,9 @@ import org.ejml.dense.row.MatrixFeatures_DDRM;
  * is a gain on each singular value, and changing λ costs nothing.
  */
 final class SingularBasis {
+  /** Observations are projected about this many values at a time. */
+  private static final int BATCH_VALUES = 1 << 20;
+
   private final Shape inputShape;
   private final Svd[] axes;
   private final int channels;
@@ -34,7 +40,7 @@ final class SingularBasis {
   }
 
   /** The squared singular values that are not zero, in the order of the coefficients. */
-  double[] squaredValues() {
+  private double[] squaredValues() {
     double[] squares = Vectors.of(channels, channel -> 1);
     for (Svd axis : axes) {
       double[] own = Vectors.of(axis.left().count(), axis.left()::value);
@@ -49,16 +55,41 @@ final class SingularBasis {
     return squares;
   }
 
+  private DMatrixRMaj[] vectors(Function<Svd, Eigenpairs> side) {
+    return Arrays.stream(axes).map(side).map(Eigenpairs::vectors).toArray(DMatrixRMaj[]::new);
+  }
+
+  SingularSpectrum spectrum(Samples observations) {
+    double[] squares = squaredValues();
+    double[] energies = new double[squares.length];
+    double[] total = {0};
+    DMatrixRMaj[] left = vectors(Svd::left);
+    observations.forEachBatch(
+        Parallel.parts(BATCH_VALUES, observations.shape().size()),
+        (first, batch) -> {
+          DMatrixRMaj rows = batch.toMatrix();
+          total[0] += Matrices.squaredNorm(rows);
+          if (squares.length > 0) {
+            Vectors.addScaled(
+                energies, 1, Matrices.columnSquaredNorms(AxisProducts.analyse(rows, left)));
+          }
+        });
+    return new SingularSpectrum(
+        squares,
+        energies,
+        observations.count(),
+        observations.shape().size() - squares.length,
+        total[0] - Vectors.sum(energies));
+  }
+
   /** V·diag(s / (s² + λ))·Uᵀ·y for each sample y. */
   Samples solve(Samples observations, double lambda) {
     double[] gains = squaredValues();
     for (int i = 0; i < gains.length; i++) {
       gains[i] = Math.sqrt(gains[i]) / (gains[i] + lambda);
     }
-    DMatrixRMaj[] left =
-        Arrays.stream(axes).map(axis -> axis.left().vectors()).toArray(DMatrixRMaj[]::new);
-    DMatrixRMaj[] right =
-        Arrays.stream(axes).map(axis -> axis.right().vectors()).toArray(DMatrixRMaj[]::new);
+    DMatrixRMaj[] left = vectors(Svd::left);
+    DMatrixRMaj[] right = vectors(Svd::right);
     return observations.mapBlocks(
         inputShape,
         rows ->

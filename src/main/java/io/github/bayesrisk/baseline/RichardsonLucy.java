@@ -1,0 +1,163 @@
+package io.github.bayesrisk.baseline;
+
+import io.github.bayesrisk.Estimator;
+import io.github.bayesrisk.Progress;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.Convolution;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
+import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * Deconvolution under photon noise (Richardson, 1972; Lucy, 1974): from a flat image, repeat x ←
+ * x·Fᵀ(y / Fx) / Fᵀ1. This climbs the Poisson likelihood and keeps x from being negative. Stopping
+ * early is its only regularisation, so the count is the setting to tune.
+ *
+ * <p>Away from the border it is scikit-image's {@code richardson_lucy} with {@code clip=False}. At
+ * the border it follows the operator's padding. An observed value below zero counts as zero.
+ *
+ * <p>Each iteration applies F and Fᵀ once. Memory is about six copies of each sample in progress,
+ * and two more for a convolution by FFT.
+ */
+public final class RichardsonLucy implements Estimator {
+  /** Below this share of the largest value, what an FFT returns is rounding error. */
+  private static final double NEGLIGIBLE = 1e-12;
+
+  /** Stands for the brightest value of a black image, so that nothing is divided by zero. */
+  private static final double DARKEST = 1e-200;
+
+  private final ForwardOperator operator;
+  private final int iterations;
+  private final Progress progress;
+
+  private RichardsonLucy(ForwardOperator operator, int iterations, Progress progress) {
+    this.operator = operator;
+    this.iterations = Require.atLeast("iterations", iterations, 1);
+    this.progress = progress;
+  }
+
+  /**
+   * The method with this many iterations.
+   *
+   * @param operator an F with no negative entry, such as a blur, a mask or tomography
+   * @param iterations typically 10 to 50. More sharpen the image, and amplify its noise
+   * @return the method
+   * @throws IllegalArgumentException for a kernel with a negative entry
+   */
+  public static RichardsonLucy of(ForwardOperator operator, int iterations) {
+    if (operator instanceof Convolution convolution) {
+      requireNotNegative("the kernel", convolution.kernel().get(0));
+    }
+    return new RichardsonLucy(operator, iterations, Progress.none());
+  }
+
+  /** The same method, which reports each iteration of each sample. */
+  public RichardsonLucy withProgress(Progress newProgress) {
+    return new RichardsonLucy(
+        operator, iterations, Objects.requireNonNull(newProgress, "progress"));
+  }
+
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IllegalArgumentException if the operator turns out to have negative entries
+   */
+  @Override
+  public Samples apply(Samples observations) {
+    operator.outputShape().requireFits("the observations", observations);
+    return Memory.guard(
+        () -> "Richardson-Lucy of " + observations,
+        "use fewer or smaller samples",
+        () -> {
+          var run = new Run((long) iterations * observations.count());
+          return observations.map(operator.inputShape(), run::newFunction);
+        });
+  }
+
+  private static void requireNotNegative(String name, double[] values) {
+    double least = Arrays.stream(values).min().orElseThrow();
+    if (least < -NEGLIGIBLE * Vectors.max(values)) {
+      throw Require.invalid(
+          "%s has a value of %.3g, but Richardson-Lucy needs an operator with no negative entry:"
+              + " set those to zero, or use Tikhonov or TotalVariation",
+          name, least);
+    }
+  }
+
+  /** What the samples of one call share. */
+  private final class Run {
+    /** 1 / Fᵀ1, or 0 where F sees nothing. */
+    private final double[] gains = new double[operator.inputShape().size()];
+
+    private final long total;
+    private long done;
+
+    Run(long total) {
+      this.total = total;
+      operator.newWorker().adjoint(Vectors.of(operator.outputShape().size(), i -> 1), gains);
+      requireNotNegative("the operator's adjoint of ones", gains);
+      double unseen = NEGLIGIBLE * Vectors.max(gains);
+      Arrays.setAll(gains, i -> gains[i] > unseen ? 1 / gains[i] : 0);
+    }
+
+    Samples.RowFunction newFunction() {
+      ForwardOperator.Worker worker = operator.newWorker();
+      double[] ratio = new double[operator.outputShape().size()];
+      double[] back = new double[gains.length];
+      return (index, y, x) -> {
+        double brightest = Math.max(Vectors.max(y), DARKEST);
+        // The level of the flat start cancels in the first iteration.
+        Arrays.fill(x, brightest);
+        for (int k = 0; k < iterations; k++) {
+          Parallel.stopIfInterrupted();
+          worker.apply(x, ratio);
+          if (k == 0) {
+            requireNotNegative("the operator's image of a constant", ratio);
+          }
+          divide(y, ratio, NEGLIGIBLE * (k == 0 ? Vectors.max(ratio) : brightest));
+          worker.adjoint(ratio, back);
+          correct(x, back);
+          report();
+        }
+      };
+    }
+
+    /** Turns Fx into y / Fx. The sum of v and |v| is twice max(v, 0), in a form that vectorises. */
+    private void divide(double[] y, double[] ratio, double floor) {
+      Ranges.forEach(
+          y.length,
+          1,
+          (thread, from, to) -> {
+            for (int i = from; i < to; i++) {
+              ratio[i] = (y[i] + Math.abs(y[i])) / (ratio[i] + Math.abs(ratio[i]) + floor);
+            }
+          });
+    }
+
+    private void correct(double[] x, double[] back) {
+      Ranges.forEach(
+          x.length,
+          1,
+          (thread, from, to) -> {
+            for (int i = from; i < to; i++) {
+              x[i] *= 0.5 * (back[i] + Math.abs(back[i])) * gains[i];
+            }
+          });
+    }
+
+    /** Streamed estimates are worked out again on every pass. */
+    private synchronized void report() {
+      progress.update("Richardson-Lucy", done++ % total + 1, total);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Richardson-Lucy with " + iterations + " iterations for " + operator;
+  }
+}
