@@ -2,8 +2,8 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
-import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,6 +37,9 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
 
   /** Rounded noise of half a step or more, and counts, repeat fewer neighbours than this share. */
   private static final double MOST_REPEATS = 0.6;
+
+  /** A few dozen roundings in double precision. */
+  private static final double ROUNDING = 1e-14;
 
   static NoisePatches of(Samples observed) {
     Shape shape = observed.shape();
@@ -88,7 +91,13 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
             patches.add(values);
           }
         });
-    Parallel.stopIfInterrupted();
+    // A blur by FFT leaves rounding errors in a black background, which would hide its zeros.
+    double rounding = ROUNDING * patches.stream().mapToDouble(Vectors::norm).max().orElseThrow();
+    for (double[] values : patches) {
+      for (int i = 0; i < values.length; i++) {
+        values[i] = Math.abs(values[i]) < rounding ? 0 : values[i];
+      }
+    }
     return patches;
   }
 

@@ -12,35 +12,11 @@ import java.util.Arrays;
  * Recovers one image behind an operator, by turns fitting the data and denoising at a falling
  * level.
  *
- * <p>This is plug-and-play ADMM (Venkatakrishnan, Bouman and Wohlberg, GlobalSIP 2013) with a dual
- * variable that fades, and the falling level of Zhang et al., "Plug-and-play image restoration with
- * deep denoiser prior", IEEE TPAMI 44, 2022. The constants were chosen on Berkeley training
- * photographs behind each kind of operator, and on brain images that no reported figure uses.
+ * <p>This is plug-and-play ADMM (Venkatakrishnan, Bouman and Wohlberg, GlobalSIP 2013) with
+ * over-relaxation, a dual variable that fades, and the falling level of Zhang et al.,
+ * "Plug-and-play image restoration with deep denoiser prior", IEEE TPAMI 44, 2022.
  */
 final class Alternation {
-  /**
-   * How the rounds go.
-   *
-   * @param count how many there are
-   * @param first the first level of denoising, as a multiple of the image's standard deviation
-   * @param last the last, as a multiple of the geometric mean of that and of the noise's sigma
-   * @param memory the share of what one round's denoising removed that the next gives back
-   * @param iterations the most in one data step, each of which goes on from the last
-   */
-  record Rounds(int count, double first, double last, double memory, int iterations) {
-    /** A blur weakens frequencies but loses few. */
-    static final Rounds FOR_BLUR = new Rounds(8, 3.5, 0.42, 0.5, 30);
-
-    /** What an operator loses altogether, the denoiser fills in only a little in each round. */
-    static final Rounds FOR_ANY = new Rounds(20, 1.8, 0.25, 0.85, 8);
-  }
-
-  /** At the level s, the data step has λ = this · sigma² / s². */
-  private static final double IMAGE_WEIGHT = 0.35;
-
-  /** A volume has more similar patches, so its denoiser removes more at the same level. */
-  private static final double VOLUME_WEIGHT = 0.2;
-
   /** Exact data count as having this much noise, relative to their standard deviation. */
   private static final double LEAST_NOISE = 0.002;
 
@@ -133,12 +109,12 @@ final class Alternation {
     double[] centre = new double[size];
     double[] removed = new double[size];
     double previous = Double.POSITIVE_INFINITY;
-    for (int round = 0; round < rounds.count; round++) {
+    for (int round = 0; round < rounds.count(); round++) {
       // Without deviation a constant explains the data, and is the answer.
       if (deviation > 0) {
         double sigma = weigh();
         double level = level(round, sigma);
-        Vectors.scale(removed, rounds.memory * Math.sqrt(level / previous));
+        Vectors.scale(removed, rounds.memory() * Math.sqrt(level / previous));
         previous = level;
         // The last answer moves with the centre, since the iteration is slowest in just those
         // directions in which the data say nothing and the answer is the centre.
@@ -148,8 +124,9 @@ final class Alternation {
           centre[i] = moved;
         }
         fit(centre, sigma, level, fitted);
-        Vectors.addScaled(removed, 1, fitted);
-        estimate = context.denoiser().denoiseInRound(removed, shape, level);
+        Vectors.addTwo(removed, rounds.stride(), fitted, 1 - rounds.stride(), estimate, size);
+        boolean careful = round >= rounds.count() - rounds.careful();
+        estimate = context.denoiser().denoiseInRound(removed, shape, level, careful);
         context.keepPossible(estimate);
         Vectors.addScaled(removed, -1, estimate);
       }
@@ -161,16 +138,16 @@ final class Alternation {
 
   /** Falls geometrically, by a factor of at least 1.5 in all. */
   private double level(int round, double sigma) {
-    double last = rounds.last * deviation * Math.sqrt(sigma / gain / deviation);
-    double first = Math.max(1.5 * last, rounds.first * deviation);
-    return first * Math.pow(last / first, round / (rounds.count - 1.0));
+    double last = rounds.last() * deviation * Math.sqrt(sigma / gain / deviation);
+    double first = Math.max(1.5 * last, rounds.first() * deviation);
+    return first * Math.pow(last / first, round / (rounds.count() - 1.0));
   }
 
   private void fit(double[] centre, double sigma, double level, double[] fitted) {
-    double lambda = (shape.isVolume() ? VOLUME_WEIGHT : IMAGE_WEIGHT) * Math.pow(sigma / level, 2);
+    double lambda = rounds.weight() * Math.pow(sigma / level, 2);
     var stopping =
         new Stopping(
-            ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations);
+            ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations());
     // The weighted step always iterates. The other would factor a small operator anew for each λ.
     solver.solve(centre, weights, lambda, stopping, fitted);
   }

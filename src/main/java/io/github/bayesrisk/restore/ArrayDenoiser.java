@@ -12,7 +12,7 @@ interface ArrayDenoiser {
   double[] denoise(double[] image, Shape shape, double sigma);
 
   /** The same as one of the many rounds of an {@link Alternation}, where speed counts for more. */
-  default double[] denoiseInRound(double[] image, Shape shape, double sigma) {
+  default double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean careful) {
     return denoise(image, shape, sigma);
   }
 

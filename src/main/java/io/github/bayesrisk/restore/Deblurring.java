@@ -9,7 +9,6 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.DataStep;
 import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Require;
-import io.github.bayesrisk.restore.Alternation.Rounds;
 import java.util.Arrays;
 
 /**
@@ -65,7 +64,7 @@ final class Deblurring implements Problem {
 
   @Override
   public int steps() {
-    return pieces.count() * Rounds.FOR_BLUR.count();
+    return pieces.count() * Rounds.forBlur(shape).count();
   }
 
   @Override
@@ -74,7 +73,7 @@ final class Deblurring implements Problem {
         observation,
         context,
         (values, own) -> {
-          double[] whole = Alternation.solve(step, Rounds.FOR_BLUR, values, own);
+          double[] whole = Alternation.solve(step, Rounds.forBlur(shape), values, own);
           for (int index = 0; index < shape.channels(); index++) {
             var channel = new Selection.Channel(index, shape.channels());
             frame.apply(whole, channel, values, channel);

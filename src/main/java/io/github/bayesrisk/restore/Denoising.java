@@ -6,7 +6,6 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.DataStep;
-import io.github.bayesrisk.restore.Alternation.Rounds;
 import java.util.Arrays;
 
 /** An image that is seen directly. */
@@ -47,7 +46,7 @@ final class Denoising implements Problem {
       // A denoiser knows one level. Unequal variances need the data step, which weighs each value.
       return Alternation.solve(
           DataStep.of(Identity.of(pieces.shape())),
-          Rounds.FOR_BLUR,
+          Rounds.forBlur(shape),
           values,
           new Context(noise, context.denoiser(), () -> {}));
     } else if (noise.gain() == 0) {

@@ -6,7 +6,6 @@ import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.internal.solve.DataStep;
-import io.github.bayesrisk.restore.Alternation.Rounds;
 
 /** An image behind any operator. Every value may depend on every other, so it is not cut up. */
 final class Inversion implements Problem {
@@ -16,7 +15,7 @@ final class Inversion implements Problem {
   Inversion(ForwardOperator operator) {
     step = DataStep.of(operator);
     boolean blur = operator instanceof Convolution || operator instanceof GaussianBlur;
-    rounds = blur ? Rounds.FOR_BLUR : Rounds.FOR_ANY;
+    rounds = blur ? Rounds.forBlur(shape()) : Rounds.forAnyOperator(shape());
   }
 
   @Override

@@ -21,8 +21,8 @@ final class PatchGroups implements ArrayDenoiser {
   }
 
   @Override
-  public double[] denoiseInRound(double[] image, Shape shape, double sigma) {
-    return run(image, shape, sigma, noise -> Schedule.inRound(axes(shape)));
+  public double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean careful) {
+    return run(image, shape, sigma, noise -> Schedule.inRound(axes(shape), careful));
   }
 
   private static double[] run(

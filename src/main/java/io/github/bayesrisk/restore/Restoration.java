@@ -116,8 +116,9 @@ public final class Restoration implements Estimator {
 
   /**
    * Restores images behind any operator, as in inpainting, super-resolution, MRI and tomography. An
-   * image takes 20 rounds, or 8 behind a blur, each with a denoising and a few uses of the operator
-   * and of its adjoint. Memory is that of about 20 copies of the image and the observation.
+   * image takes 20 rounds, or about 9 behind a blur, each with a denoising and a few uses of the
+   * operator and of its adjoint. Memory is that of about 20 copies of the image and the
+   * observation.
    *
    * @param operator its input shape says which values are neighbours
    * @param noise that of the observations. Of correlated noise only the variances are used

@@ -58,14 +58,17 @@ final class Schedule {
    * They remove more, because what the data step leaves is not white, and stronger at some
    * frequencies than its level says.
    */
-  static List<Pass> inRound(int axes) {
+  static List<Pass> inRound(int axes, boolean careful) {
     if (axes < 2) {
       return best(axes, 1, 1);
     } else if (axes > 2) {
       return List.of(
           new Pass(FIRST, 5, 4, 3, 18, 1.15, 0), new Pass(EACH_CHANNEL, 4, 4, 3, 30, 1.3, 0));
+    } else if (careful) {
+      return List.of(
+          new Pass(FIRST, 7, 5, 8, 12, 1.4, 0), new Pass(EACH_CHANNEL, 5, 3, 13, 27, 2, 0));
     }
     return List.of(
-        new Pass(FIRST, 7, 5, 6, 12, 1.3, 0), new Pass(EACH_CHANNEL, 4, 4, 8, 24, 2.75, 0));
+        new Pass(FIRST, 7, 5, 6, 12, 1.3, 0), new Pass(EACH_CHANNEL, 4, 4, 7, 21, 2.75, 0));
   }
 }

@@ -18,8 +18,18 @@ final class Sweep {
   /** The share of each neighbour in the noisy pixels on which the first pass matches. */
   private static final float SMOOTHING = 0.15f;
 
-  /** What one tile adds to the weighted sums of noise, and to those of the weights. */
-  private record Sums(float[][] noise, float[][] weights) {}
+  /** The weighted sums of the noise and the sums of the weights, of one tile or of all. */
+  private final class Sums {
+    final float[][] noise;
+
+    /** Only the first pass weighs the patches of each channel differently. */
+    final float[][] weights;
+
+    Sums(Grid grid) {
+      noise = new float[noisy.length][grid.size()];
+      weights = new float[tiling.isFirst() ? noisy.length : 1][grid.size()];
+    }
+  }
 
   private final Tiling tiling;
   private final float[][] noisy;
@@ -39,7 +49,7 @@ final class Sweep {
     this.pilot = pilot;
     span = tiling.pass.kind() == Pass.Kind.ALL_CHANNELS ? noisy.length : 1;
     rows = tiling.image.rowOffsets(tiling.region);
-    total = newSums(tiling.image);
+    total = new Sums(tiling.image);
   }
 
   /** The denoised image. The first pass takes the noisy one as its pilot. */
@@ -47,13 +57,6 @@ final class Sweep {
     var sweep = new Sweep(tiling, noisy, pilot);
     Parallel.forEachWithWorker(tiling.tileCount(), () -> sweep.new Worker());
     return sweep.estimate();
-  }
-
-  /** Only the first pass weighs the patches of each channel differently. */
-  private Sums newSums(Grid grid) {
-    return new Sums(
-        new float[noisy.length][grid.size()],
-        new float[tiling.isFirst() ? noisy.length : 1][grid.size()]);
   }
 
   private float[][] estimate() {
@@ -113,7 +116,7 @@ final class Sweep {
         prepareGuide(guides[channel], ownNoisy[channel], ownPilot[channel]);
       }
       matcher.match(tile, guides, members);
-      Sums sums = newSums(region);
+      var sums = new Sums(region);
       for (int first = 0; first < noisy.length; first += span) {
         Parallel.stopIfInterrupted();
         Arrays.fill(scratch, 0);

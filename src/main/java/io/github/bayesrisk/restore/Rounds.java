@@ -1,0 +1,39 @@
+package io.github.bayesrisk.restore;
+
+import io.github.bayesrisk.data.Shape;
+
+/**
+ * The settings of an {@link Alternation}. They came from a coordinate search on Berkeley training
+ * photographs behind each kind of operator, and on brain images that no reported figure uses.
+ *
+ * @param count how many rounds there are
+ * @param careful how many of them, at the end, denoise more carefully
+ * @param first the first level of denoising, as a multiple of the image's standard deviation
+ * @param last the last, as a multiple of the geometric mean of that and of the noise's sigma
+ * @param weight at the level s, the data step has λ = weight·sigma² / s². A volume takes less,
+ *     because its denoiser finds more similar patches and removes more
+ * @param stride the multiple of the data step that is taken
+ * @param memory the share of what one round's denoising removed that the next gives back
+ * @param iterations the most in one data step, each of which goes on from the last
+ */
+record Rounds(
+    int count,
+    int careful,
+    double first,
+    double last,
+    double weight,
+    double stride,
+    double memory,
+    int iterations) {
+  /** A blur weakens frequencies but loses few. */
+  static Rounds forBlur(Shape shape) {
+    return shape.isVolume()
+        ? new Rounds(8, 0, 3.5, 0.42, 0.2, 1, 0.5, 30)
+        : new Rounds(9, 2, 3.5, 0.38, 0.45, 1.4, 0.5, 30);
+  }
+
+  /** What an operator loses altogether, the denoiser fills in only a little in each round. */
+  static Rounds forAnyOperator(Shape shape) {
+    return new Rounds(20, 0, 1.8, 0.25, shape.isVolume() ? 0.2 : 0.35, 1, 0.85, 8);
+  }
+}
