@@ -10,6 +10,7 @@ dependencies:
   - scikit-image=0.26
   - pandas=3.0
   - cvxpy=1.9
+  - sigpy=0.1.27
   - tifffile=2026
   - imagecodecs=2026
   - pillow=12

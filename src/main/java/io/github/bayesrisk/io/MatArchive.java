@@ -1,9 +1,6 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.support.AtomicFile;
-import io.github.bayesrisk.internal.support.Parallel;
-import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,8 +11,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.zip.Deflater;
 import us.hebi.matlab.mat.format.BufferAllocator;
 import us.hebi.matlab.mat.format.Mat5;
 import us.hebi.matlab.mat.format.Mat5Reader;
@@ -23,7 +18,6 @@ import us.hebi.matlab.mat.types.Array;
 import us.hebi.matlab.mat.types.MatFile;
 import us.hebi.matlab.mat.types.MatlabType;
 import us.hebi.matlab.mat.types.Matrix;
-import us.hebi.matlab.mat.types.Sinks;
 import us.hebi.matlab.mat.types.Sparse;
 import us.hebi.matlab.mat.types.Struct;
 
@@ -157,58 +151,5 @@ final class MatArchive implements NamedArrays {
           .getFieldNames()
           .forEach(field -> collect(name + "." + field, struct.get(field), found));
     }
-  }
-
-  /** Writes a file of version 5, in which the first axis of each array counts its samples. */
-  static void write(Map<String, Samples> arrays, boolean complex, Path path) {
-    AtomicFile.write(
-        path,
-        out -> {
-          MatFile file = Mat5.newMatFile();
-          new TreeMap<>(arrays)
-              .forEach((name, samples) -> file.addArray(name, toMatrix(name, samples, complex)));
-          Mat5.newWriter(Sinks.wrapNonSeeking(out))
-              .setDeflateLevel(Deflater.NO_COMPRESSION)
-              .writeMat(file);
-        });
-  }
-
-  private static Matrix toMatrix(String name, Samples samples, boolean complex) {
-    NumberType type = NumberType.exactFor(samples, complex);
-    if (!name.matches("[A-Za-z]\\w{0,62}")) {
-      throw Require.invalid(
-          "the name is '%s', but MATLAB needs a letter and then up to 62 letters, digits or _",
-          name);
-    } else if ((double) samples.count() * samples.shape().size() * type.bytes() > 2e9) {
-      throw Require.invalid(
-          "%s is too large for a MAT file, whose limit is 2 GB an array: write .npy", name);
-    }
-    int[] axes = NpyWriter.axes(samples, complex);
-    int[] columns = ColumnMajor.storedColumns(Arrays.stream(axes).boxed().toList());
-    Matrix matrix =
-        Mat5.newNumerical(
-            axes.length == 1 ? new int[] {axes[0], 1} : axes,
-            type == NumberType.UINT8
-                ? MatlabType.UInt8
-                : type == NumberType.FLOAT32 ? MatlabType.Single : MatlabType.Double,
-            false,
-            complex,
-            ON_HEAP);
-    (type == NumberType.UINT8 ? samples.unscaled() : samples)
-        .forEachBatch(
-            (first, batch) -> {
-              for (int i = 0; i < batch.count(); i++) {
-                Parallel.stopIfInterrupted();
-                double[] values = batch.get(i);
-                for (int j = 0; j < columns.length; j++) {
-                  int at = columns[j] * axes[0] + first + i;
-                  matrix.setDouble(at, values[complex ? 2 * j : j]);
-                  if (complex) {
-                    matrix.setImaginaryDouble(at, values[2 * j + 1]);
-                  }
-                }
-              }
-            });
-    return matrix;
   }
 }

@@ -4,23 +4,24 @@ import io.github.bayesrisk.internal.support.Parallel;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
-import us.hebi.matlab.mat.types.AbstractSource;
 import us.hebi.matlab.mat.types.Source;
 
 /**
- * A MAT file's bytes. Unlike the library's own sources, it verifies checksums and can be
- * interrupted.
+ * A MAT file's bytes. Unlike the library's own sources, it verifies checksums, can be interrupted,
+ * and makes no call for which Java 24 prints a warning.
  */
-final class MatSource extends AbstractSource {
+final class MatSource implements Source {
   static final int BUFFER_BYTES = 1 << 16;
 
   private final InputStream in;
   private long position;
+  private ByteOrder order = ByteOrder.nativeOrder();
 
   MatSource(InputStream in) {
-    super(0);
     this.in = in;
   }
 
@@ -29,10 +30,83 @@ final class MatSource extends AbstractSource {
     return position;
   }
 
+  @Override
+  public Source order(ByteOrder newOrder) {
+    order = newOrder;
+    return this;
+  }
+
+  @Override
+  public ByteOrder order() {
+    return order;
+  }
+
+  private ByteBuffer next(int length) throws IOException {
+    byte[] bytes = new byte[length];
+    readBytes(bytes, 0, length);
+    return ByteBuffer.wrap(bytes).order(order);
+  }
+
+  @Override
+  public void readByteBuffer(ByteBuffer target) throws IOException {
+    readBytes(target.array(), target.arrayOffset() + target.position(), target.remaining());
+    target.position(target.limit());
+  }
+
+  @Override
+  public byte readByte() throws IOException {
+    return next(Byte.BYTES).get();
+  }
+
+  @Override
+  public short readShort() throws IOException {
+    return next(Short.BYTES).getShort();
+  }
+
+  @Override
+  public void readShorts(short[] target, int at, int length) throws IOException {
+    next(Short.BYTES * length).asShortBuffer().get(target, at, length);
+  }
+
+  @Override
+  public void readInts(int[] target, int at, int length) throws IOException {
+    next(Integer.BYTES * length).asIntBuffer().get(target, at, length);
+  }
+
+  @Override
+  public long readLong() throws IOException {
+    return next(Long.BYTES).getLong();
+  }
+
+  @Override
+  public void readLongs(long[] target, int at, int length) throws IOException {
+    next(Long.BYTES * length).asLongBuffer().get(target, at, length);
+  }
+
+  @Override
+  public float readFloat() throws IOException {
+    return next(Float.BYTES).getFloat();
+  }
+
+  @Override
+  public void readFloats(float[] target, int at, int length) throws IOException {
+    next(Float.BYTES * length).asFloatBuffer().get(target, at, length);
+  }
+
+  @Override
+  public double readDouble() throws IOException {
+    return next(Double.BYTES).getDouble();
+  }
+
+  @Override
+  public void readDoubles(double[] target, int at, int length) throws IOException {
+    next(Double.BYTES * length).asDoubleBuffer().get(target, at, length);
+  }
+
   /** Only tags are read so. The library would print a warning at one that passes 2 GB. */
   @Override
   public int readInt() throws IOException {
-    int value = super.readInt();
+    int value = next(Integer.BYTES).getInt();
     if (value < 0) {
       throw new IOException(
           "a variable claims more than 2 GB, for which it must be saved with -v7.3");
@@ -80,8 +154,7 @@ final class MatSource extends AbstractSource {
     return new MatSource(inflated).order(order());
   }
 
-  @Override
-  protected InputStream readBytesAsStream(long length) {
+  private InputStream readBytesAsStream(long length) {
     long end = position + length;
     return new InputStream() {
       @Override

@@ -51,7 +51,7 @@ final class NpyWriter {
     }
   }
 
-  /** Writes values as FLOAT32, FLOAT64, UINT8, UINT16 or INT64. */
+  /** Writes values, little-endian, in a type that {@link NumberType#put} knows. */
   static void writeValues(double[] values, NumberType type, OutputStream out) throws IOException {
     ByteBuffer buffer =
         ByteBuffer.allocate(type.bytes() * Math.min(values.length, VALUES_PER_WRITE))
@@ -62,13 +62,7 @@ final class NpyWriter {
         out.write(buffer.array());
         buffer.clear();
       }
-      switch (type) {
-        case FLOAT32 -> buffer.putFloat((float) value);
-        case UINT8 -> buffer.put((byte) (int) value);
-        case UINT16 -> buffer.putShort((short) (int) value);
-        case INT64 -> buffer.putLong((long) value);
-        default -> buffer.putDouble(value);
-      }
+      type.put(buffer, value);
     }
     out.write(buffer.array(), 0, buffer.position());
   }

@@ -142,6 +142,17 @@ enum NumberType {
     return this == BOOL ? pixels.unscaled() : pixels;
   }
 
+  /** Appends a value as FLOAT32, FLOAT64, UINT8, UINT16 or INT64. */
+  void put(ByteBuffer data, double value) {
+    switch (this) {
+      case FLOAT32 -> data.putFloat((float) value);
+      case UINT8 -> data.put((byte) (int) value);
+      case UINT16 -> data.putShort((short) (int) value);
+      case INT64 -> data.putLong((long) value);
+      default -> data.putDouble(value);
+    }
+  }
+
   /** The number at this index. */
   double get(ByteBuffer data, int index) {
     return switch (this) {

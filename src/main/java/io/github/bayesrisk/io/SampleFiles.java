@@ -237,7 +237,7 @@ public final class SampleFiles {
 
   private static void writeArchive(Map<String, Samples> arrays, boolean complex, Path path) {
     switch (FileNames.suffix(path)) {
-      case "mat" -> MatArchive.write(arrays, complex, path);
+      case "mat" -> MatWriter.write(arrays, complex, path);
       case "npz" -> {
         Map<String, AtomicFile.Content> contents = new TreeMap<>();
         arrays.forEach(

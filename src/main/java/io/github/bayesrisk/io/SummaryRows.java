@@ -1,6 +1,5 @@
 package io.github.bayesrisk.io;
 
-import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.support.Require;
 import java.nio.CharBuffer;
 import java.util.Arrays;
@@ -23,6 +22,10 @@ final class SummaryRows {
 
   private final Matcher label = LABEL.matcher("");
   private final int[] unread;
+  private final double[] sums;
+  private long rows;
+  private long line;
+  private boolean lastIsSum;
 
   /** For a table of this width, of which these columns are read. */
   SummaryRows(int width, int[] columns) {
@@ -30,10 +33,23 @@ final class SummaryRows {
     Arrays.stream(columns).forEach(read::set);
     read.flip(0, width);
     unread = read.stream().toArray();
+    sums = new double[columns.length];
+  }
+
+  /** Takes a row, whose values start at this offset. */
+  void see(TableRows row, double[] values, int offset) {
+    requireUnlabelled(row);
+    lastIsSum = true;
+    for (int j = 0; j < sums.length; j++) {
+      lastIsSum &= Math.abs(sums[j] - values[offset + j]) < ROUNDING * Math.abs(sums[j]);
+      sums[j] += values[offset + j];
+    }
+    rows++;
+    line = row.line();
   }
 
   /** A label in a column that is read is refused anyway, as no number. */
-  void requireUnlabelled(TableRows row) {
+  private void requireUnlabelled(TableRows row) {
     for (int column : unread) {
       if (row.length(column) > 0
           && Character.isLetter(row.text()[row.start(column)])
@@ -45,24 +61,11 @@ final class SummaryRows {
     }
   }
 
-  /** Refuses a last row, on this line, that is the sum of the others. */
-  static void requireNoSum(Samples rows, long line) {
-    if (rows.count() < MIN_ROWS || rows.shape().size() < 2) {
-      return;
+  /** Call it after the last row. */
+  void requireNoSum() {
+    if (lastIsSum && rows >= MIN_ROWS && sums.length > 1) {
+      throw ambiguous(line, "it is the sum of the rows above");
     }
-    double[] last = rows.get(rows.count() - 1);
-    double[] value = new double[1];
-    for (int column = 0; column < last.length; column++) {
-      double sum = 0;
-      for (int row = 0; row < rows.count() - 1; row++) {
-        rows.copyPartTo(row, column, column + 1, value, 0);
-        sum += value[0];
-      }
-      if (Math.abs(sum - last[column]) >= ROUNDING * Math.abs(sum)) {
-        return;
-      }
-    }
-    throw ambiguous(line, "it is the sum of the rows above");
   }
 
   private static IllegalArgumentException ambiguous(long line, String sign) {

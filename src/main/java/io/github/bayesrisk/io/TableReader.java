@@ -33,7 +33,6 @@ final class TableReader {
   private final List<Samples> blocks = new ArrayList<>();
   private DMatrixRMaj block;
   private int filled;
-  private long lastLine;
 
   private TableReader(TableLayout layout, TableFormat format) {
     this.layout = layout;
@@ -77,11 +76,10 @@ final class TableReader {
     if (format.included == null && !List.of().equals(format.excluded)) {
       reader.suspects.requireNone();
     }
+    reader.summaries.requireNoSum();
     reader.endBlock();
     Samples samples = Samples.concat(reader.blocks);
-    if (!format.allRows) {
-      SummaryRows.requireNoSum(samples, reader.lastLine);
-    }
+
     return layout.names().isEmpty() ? samples : samples.withColumnNames(reader.labels);
   }
 
@@ -148,10 +146,7 @@ final class TableReader {
             row.line(), column + 1, row.cell(column));
       }
     }
-    lastLine = row.line();
-    if (!format.allRows) {
-      summaries.requireUnlabelled(row);
-    }
+
     if (filled == block.numRows) {
       endBlock();
       block =
@@ -168,6 +163,9 @@ final class TableReader {
       block.data[filled * columns.length + j] = value;
     }
     suspects.endRow();
+    if (!format.allRows) {
+      summaries.see(row, block.data, filled * columns.length);
+    }
     filled++;
   }
 
