@@ -5,6 +5,7 @@ import io.github.bayesrisk.eval.*;
 import io.github.bayesrisk.forward.*;
 import io.github.bayesrisk.graph.*;
 import io.github.bayesrisk.io.*;
+import io.github.bayesrisk.limits.*;
 import io.github.bayesrisk.linalg.Backend;
 import io.github.bayesrisk.mixture.*;
 import io.github.bayesrisk.neural.*;

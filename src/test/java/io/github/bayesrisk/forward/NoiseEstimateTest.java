@@ -88,7 +88,7 @@ class NoiseEstimateTest {
   void roundingErrorsDoNotHideABlackBackground() {
     Samples light = each(scene(Shape.volume(24, 40, 40)), value -> 0.2 * Math.max(0, value - 0.5));
     double[] counts = Noise.poissonGaussian(0.01, 0).addTo(light, 1).get(0);
-    Samples observed = image(light.shape(), i -> counts[i] - 1e-17 * Math.abs(Math.sin(i)));
+    Samples observed = image(light.shape(), i -> counts[i] == 0 ? 1e-17 * Math.sin(i) : counts[i]);
     assertThat(Noise.estimate(observed).gain()).isCloseTo(0.01, withinPercentage(25));
   }
 
