@@ -14,6 +14,7 @@ import numpy as np
 
 import jobs
 import peers
+import readers
 from jobs import Answer, Job
 from peers import Array
 
@@ -169,6 +170,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted == ["quality"]:
         print(java(f"{PACKAGE}.Quality"))
+        return
+    if wanted[:1] == ["readers"]:
+        readers.main(CLASS_PATH, wanted[1:])
         return
     if wanted == ["default"]:
         default_fit()

@@ -1,7 +1,6 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.lowrank.PosteriorDraws;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
@@ -9,7 +8,6 @@ import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.function.Supplier;
 
 /**
@@ -41,11 +39,14 @@ final class GaussianPosterior implements Posterior {
     return guarded(
         () -> {
           double[] bars = Arrays.stream(problem.heldOut().errors()).map(Math::sqrt).toArray();
-          // They are the same for every observation, so one array serves all.
-          Samples one =
-              Samples.wrap(Matrices.rowView(bars), target.shape()).withUnit(target.unit());
-          return Samples.concat(Collections.nCopies(Math.max(1, observations.count()), one))
-              .slice(0, observations.count());
+          // They are the same for every observation.
+          return observations
+              .map(
+                  target.shape(),
+                  () ->
+                      (index, observation, result) ->
+                          System.arraycopy(bars, 0, result, 0, bars.length))
+              .withUnit(target.unit());
         });
   }
 

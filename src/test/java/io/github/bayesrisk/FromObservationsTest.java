@@ -4,6 +4,7 @@ import static io.github.bayesrisk.TestMatrices.assertClose;
 import static io.github.bayesrisk.TestMatrices.gaussian;
 import static io.github.bayesrisk.TestMatrices.times;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
@@ -61,8 +62,19 @@ class FromObservationsTest {
     Samples observed = noise.addTo(clean, 2);
     Moments moments = Moments.fromObservations(observed, identity, noise);
     assertClose(moments.covariance(), Moments.of(clean).covariance(), 0.15);
+    // Noise that happens to follow the peaks' heights, or to be constant, cannot be told from
+    // signal.
+    SimpleMatrix heights =
+        SimpleMatrix.wrap(gaussian(600, 3, 1)).concatColumns(SimpleMatrix.ones(600, 1));
+    SimpleMatrix inseparable =
+        heights.mult(
+            heights.solve(
+                SimpleMatrix.wrap(observed.toMatrix()).minus(SimpleMatrix.wrap(clean.toMatrix()))));
     assertThat(error(moments, identity, noise, observed, clean))
-        .isLessThan(1.25 * error(Moments.of(clean), identity, noise, observed, clean));
+        .isCloseTo(
+            error(Moments.of(clean), identity, noise, observed, clean)
+                + Math.pow(inseparable.normF(), 2) / 600,
+            withinPercentage(4));
   }
 
   @Test

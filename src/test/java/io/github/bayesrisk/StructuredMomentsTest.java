@@ -64,6 +64,7 @@ class StructuredMomentsTest {
           Convolution.of(shape, SimpleMatrix.identity(3).divide(3).getDDRM())
               .withPadding(Padding.VALID);
       case "mask" -> Inpainting.randomPixels(shape, 0.5, 1);
+      case "hole" -> Inpainting.centralBox(shape, 6, 6);
       case "fourier" -> FourierSampling.radial(shape, 4);
       case "tomography" -> Tomography.parallelBeam(shape, 4);
       default -> CompressedSensing.of(shape, 60, 1);
@@ -73,10 +74,21 @@ class StructuredMomentsTest {
   /** The iterative solver is asked directly, as the library would use matrices at this size. */
   @ParameterizedTest
   @CsvSource({
-    "stationary, blur, 0.05, true", "blend, blur, 0.05, false", "blend, identity, 0.1, true",
-    "blend, motion, 0.001, true", "blend, mask, 0, true", "shrunk, mask, 0.02, false",
-    "sketch, mask, 0, true", "sketch, blur, 0.05, true", "all, tomography, 0.1, true",
-    "stationary, fourier, 0, true", "blend, sensing, 0, true", "blend, blur, -1, true"
+    "stationary, blur, 0.05, true",
+    "blend, blur, 0.05, false",
+    "blend, identity, 0.1, true",
+    "blend, motion, 0.001, true",
+    "blend, mask, 0, true",
+    "stationary, mask, 0.001, false",
+    "blend, mask, 0.05, true",
+    "blend, hole, 0, true",
+    "shrunk, mask, 0.02, false",
+    "sketch, mask, 0, true",
+    "sketch, blur, 0.05, true",
+    "all, tomography, 0.1, true",
+    "stationary, fourier, 0, true",
+    "blend, sensing, 0, true",
+    "blend, blur, -1, true"
   })
   void iterationsAgreeWithMatrices(String prior, String kind, double sigma, boolean affine) {
     Moments moments = prior(prior, IMAGES);

@@ -13,6 +13,7 @@ import io.github.bayesrisk.ChildJvm;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.NeedsPyTorch;
 import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
@@ -47,6 +48,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@NeedsPyTorch
 class TrainingTest {
   private static final Samples.Split DATA = Phantoms.generate(500, 12, 11, 1).split(0.8);
   private static final Shape SHAPE = DATA.train().shape();

@@ -7,6 +7,7 @@ import static io.github.bayesrisk.TestMatrices.orthonormal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.github.bayesrisk.NeedsPyTorch;
 import io.github.bayesrisk.baseline.NeumannSeries;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@NeedsPyTorch
 class UnrollingTest {
   private static final Shape SHAPE = Shape.of(5, 6, 2);
   private static final torch.ScalarType DOUBLE = torch.ScalarType.Double;

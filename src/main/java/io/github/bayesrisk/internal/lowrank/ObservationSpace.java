@@ -59,7 +59,8 @@ final class ObservationSpace {
     if (covariance.spectrum().isEmpty()) {
       preconditioners.add(this::byDiagonal);
     }
-    // For a mask, B is a part of S + Γε, and the same part of that inverse is close to B's.
+    // For a mask with a few holes, B is most of S + Γε, and that part of its inverse is close to
+    // B's.
     covariance
         .spectrum()
         .filter(spectrum -> spectrum.shape().equals(shape))

@@ -2,6 +2,7 @@ package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.moments.Spectrum;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.solve.ConjugateGradients;
 import io.github.bayesrisk.internal.solve.Outcome;
@@ -82,10 +83,12 @@ final class StructuredSolver {
     if (measurement.noise().isIndependent()) {
       List<Supplier<Method>> candidates = new ArrayList<>();
       Shape shape = measurement.operator().inputShape();
-      covariance
-          .asSpectrum(shape)
-          .filter(spectrum -> spectrum.shape().equals(shape) && measurement.hasNoiseEverywhere())
-          .ifPresent(spectrum -> candidates.add(() -> new SignalSpace(spectrum, measurement)));
+      Optional<Spectrum> spectrum =
+          covariance.asSpectrum(shape).filter(each -> each.shape().equals(shape));
+      spectrum.flatMap(each -> PixelSpace.of(each, measurement)).ifPresent(candidates::add);
+      spectrum
+          .filter(each -> measurement.hasNoiseEverywhere())
+          .ifPresent(each -> candidates.add(() -> new SignalSpace(each, measurement)));
       candidates.addAll(observationSpace.iterativeMethods());
       Optional<Method> best = best(candidates, observationSpace, measurement);
       if (best.isPresent()) {

@@ -30,6 +30,9 @@ public final class Spectrum implements Serializable {
   /** A channel that the others explain to within this share of its variance depends on them. */
   private static final double DEPENDENT = 1e-13;
 
+  /** A variance of this share of the first channel's median costs a solve three of its digits. */
+  private static final double CLEARLY_POSITIVE = 1e-6;
+
   private final FrequencyBins bins;
   private final int channels;
   private final double[] blocks;
@@ -181,6 +184,29 @@ public final class Spectrum implements Serializable {
                       : 1);
             });
     return Vectors.max(misfit.blocks) == 0;
+  }
+
+  /**
+   * Whether no direction has far less variance than is typical, so that the inverse is accurate.
+   */
+  public boolean isClearlyDefinite() {
+    double[] lower = root().blocks;
+    double[] pivots =
+        Vectors.of(
+            lower.length / channels, row -> Math.pow(lower[row * channels + row % channels], 2));
+    Arrays.sort(pivots);
+    return pivots[0]
+        > CLEARLY_POSITIVE * pivots[pivots.length - 1 - pivots.length / (2 * channels)];
+  }
+
+  /** The mean block, at every frequency. */
+  public Spectrum averaged() {
+    double[] shares = bins.populations();
+    Vectors.scale(shares, 1 / Vectors.sum(shares));
+    return new Spectrum(
+        white(shape(), 0).bins,
+        Vectors.multiplyTransposed(
+            DMatrixRMaj.wrap(shares.length, channels * channels, blocks), shares));
   }
 
   /** The transpose. */
