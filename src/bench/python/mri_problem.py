@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -23,11 +22,6 @@ class Scan:
     sensitivities: Complex
     truth: Complex
     k_space: Complex
-
-    def save(self, folder: Path, name: str) -> None:
-        for field, array in vars(self).items():
-            shared = field in ("mask", "sensitivities")
-            np.save(folder / f"{name}_{field}.npy", array[None] if shared else array)
 
     def psnr(self, estimates: Complex) -> float:
         """The mean over the slices, of the magnitudes, with a peak of 1."""

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.examples.MriReconstruction;
 import io.github.bayesrisk.io.SampleFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -97,6 +98,7 @@ class DocumentationTest {
     SampleFiles.write(images.test().slice(0, 20).asVolume(), folder.resolve("head.nii.gz"));
     SampleFiles.write(Map.of("frames", images.test()), folder.resolve("movie.mat"));
     Files.copy(TestData.resource("formats/scan.h5"), folder.resolve("raw.h5"));
+    MriReconstruction.simulate(/* side= */ 32, folder);
     SampleFiles.write(Samples.of(gaussian(50, 6, 1)), folder.resolve("inputs.csv"));
     SampleFiles.write(Samples.of(gaussian(50, 4, 2)), folder.resolve("targets.csv"));
     Files.writeString(

@@ -70,65 +70,81 @@ public final class RichardsonLucy implements Estimator {
   @Override
   public Samples apply(Samples observations) {
     operator.outputShape().requireFits("the observations", observations);
+    long total = (long) iterations * observations.count();
+    long[] done = {0};
+    Runnable report =
+        () -> {
+          synchronized (done) {
+            // Streamed estimates are worked out again on every pass.
+            progress.update("Richardson-Lucy", done[0]++ % total + 1, total);
+          }
+        };
     return Memory.guard(
         () -> "Richardson-Lucy of " + observations,
         "use fewer or smaller samples",
-        () -> {
-          var run = new Run((long) iterations * observations.count());
-          return observations.map(operator.inputShape(), run::newFunction);
-        });
+        () -> observations.map(operator.inputShape(), () -> new Steps(report)));
   }
 
-  private static void requireNotNegative(String name, double[] values) {
-    double least = Arrays.stream(values).min().orElseThrow();
-    if (least < -NEGLIGIBLE * Vectors.max(values)) {
+  /** Returns the largest value. */
+  private static double requireNotNegative(String name, double[] values) {
+    double least = 0;
+    double largest = 0;
+    for (double value : values) {
+      if (value > largest) {
+        largest = value;
+      } else if (value < least) {
+        least = value;
+      }
+    }
+    if (least < -NEGLIGIBLE * largest) {
       throw Require.invalid(
           "%s has a value of %.3g, but Richardson-Lucy needs an operator with no negative entry:"
               + " set those to zero, or use Tikhonov or TotalVariation",
           name, least);
     }
+    return largest;
   }
 
-  /** What the samples of one call share. */
-  private final class Run {
+  /** One thread's iterations. */
+  private final class Steps implements Samples.RowFunction {
+    private final ForwardOperator.Worker worker = operator.newWorker();
+    private final double[] ratio = new double[operator.outputShape().size()];
+    private final double[] back = new double[operator.inputShape().size()];
+
     /** 1 / Fᵀ1, or 0 where F sees nothing. */
-    private final double[] gains = new double[operator.inputShape().size()];
+    private final double[] gains = new double[back.length];
 
-    private final long total;
-    private long done;
+    private final Runnable report;
 
-    Run(long total) {
-      this.total = total;
-      operator.newWorker().adjoint(Vectors.of(operator.outputShape().size(), i -> 1), gains);
-      requireNotNegative("the operator's adjoint of ones", gains);
-      double unseen = NEGLIGIBLE * Vectors.max(gains);
-      Arrays.setAll(gains, i -> gains[i] > unseen ? 1 / gains[i] : 0);
+    Steps(Runnable report) {
+      this.report = report;
+      Arrays.fill(ratio, 1);
+      worker.adjoint(ratio, gains);
+      double unseen = NEGLIGIBLE * requireNotNegative("the operator's adjoint of ones", gains);
+      for (int i = 0; i < gains.length; i++) {
+        gains[i] = gains[i] > unseen ? 1 / gains[i] : 0;
+      }
     }
 
-    Samples.RowFunction newFunction() {
-      ForwardOperator.Worker worker = operator.newWorker();
-      double[] ratio = new double[operator.outputShape().size()];
-      double[] back = new double[gains.length];
-      return (index, y, x) -> {
-        double brightest = Math.max(Vectors.max(y), DARKEST);
-        // The level of the flat start cancels in the first iteration.
-        Arrays.fill(x, brightest);
-        for (int k = 0; k < iterations; k++) {
-          Parallel.stopIfInterrupted();
-          worker.apply(x, ratio);
-          if (k == 0) {
-            requireNotNegative("the operator's image of a constant", ratio);
-          }
-          divide(y, ratio, NEGLIGIBLE * (k == 0 ? Vectors.max(ratio) : brightest));
-          worker.adjoint(ratio, back);
-          correct(x, back);
-          report();
-        }
-      };
+    @Override
+    public void apply(int index, double[] y, double[] x) {
+      double brightest = Math.max(Vectors.max(y), DARKEST);
+      // The level of the flat start cancels in the first iteration.
+      Arrays.fill(x, brightest);
+      for (int k = 0; k < iterations; k++) {
+        Parallel.stopIfInterrupted();
+        worker.apply(x, ratio);
+        double largest =
+            k > 0 ? brightest : requireNotNegative("the operator's image of a constant", ratio);
+        divide(y, NEGLIGIBLE * Math.max(largest, DARKEST));
+        worker.adjoint(ratio, back);
+        correct(x);
+        report.run();
+      }
     }
 
     /** Turns Fx into y / Fx. The sum of v and |v| is twice max(v, 0), in a form that vectorises. */
-    private void divide(double[] y, double[] ratio, double floor) {
+    private void divide(double[] y, double floor) {
       Ranges.forEach(
           y.length,
           1,
@@ -139,7 +155,7 @@ public final class RichardsonLucy implements Estimator {
           });
     }
 
-    private void correct(double[] x, double[] back) {
+    private void correct(double[] x) {
       Ranges.forEach(
           x.length,
           1,
@@ -148,11 +164,6 @@ public final class RichardsonLucy implements Estimator {
               x[i] *= 0.5 * (back[i] + Math.abs(back[i])) * gains[i];
             }
           });
-    }
-
-    /** Streamed estimates are worked out again on every pass. */
-    private synchronized void report() {
-      progress.update("Richardson-Lucy", done++ % total + 1, total);
     }
   }
 

@@ -51,6 +51,11 @@ final class FourierBatches {
     return batches;
   }
 
+  /** How many values the batches before this one hold. */
+  int startOfBatch(int batch) {
+    return Math.multiplyExact(batch, width * length);
+  }
+
   /** The number of lines in a batch. Zeros make up the last one. */
   int width() {
     return width;

@@ -16,14 +16,14 @@ import java.util.stream.IntStream;
 public final class FourierFilter {
   /** A kernel's spectrum, for any filter of the same lengths. It never changes. */
   public static final class Response {
-    /** As [batch][position][line] of the last axis. */
-    private final double[][][] real;
+    /** In the order in which the last axis meets them: by batch, then position, then line. */
+    private final double[] real;
 
-    private final double[][][] imaginary;
+    private final double[] imaginary;
 
-    private Response(int batches) {
-      real = new double[batches][][];
-      imaginary = new double[batches][][];
+    private Response(int size) {
+      real = new double[size];
+      imaginary = new double[size];
     }
   }
 
@@ -75,19 +75,18 @@ public final class FourierFilter {
    */
   public Response responseOf(double[] kernel, int[] kernelLengths) {
     Selection.wrapping(lengths, kernelLengths).transpose(kernel, Channel.ONLY, grid, Channel.ONLY);
-    var response = new Response(last.batches());
+    int width = last.width();
+    var response = new Response(last.startOfBatch(last.batches()));
     forwardButLast();
     last.forEachBatch(
         (lines, batch) -> {
           forwardLast(lines, batch);
-          response.real[batch] = copy(lines.real);
-          response.imaginary[batch] = copy(lines.imaginary);
+          for (int k = 0, at = last.startOfBatch(batch); k < lines.real.length; k++, at += width) {
+            System.arraycopy(lines.real[k], 0, response.real, at, width);
+            System.arraycopy(lines.imaginary[k], 0, response.imaginary, at, width);
+          }
         });
     return response;
-  }
-
-  private static double[][] copy(double[][] positions) {
-    return Arrays.stream(positions).map(double[]::clone).toArray(double[][]::new);
   }
 
   /** Convolves the grid with a kernel K, or applies the transpose of that. */
@@ -123,16 +122,17 @@ public final class FourierFilter {
   }
 
   private void filter(Response kernel, Gain gain) {
+    int width = last.width();
     forwardButLast();
     last.forEachBatch(
         (lines, batch) -> {
           forwardLast(lines, batch);
-          for (int k = 0; k < lines.real.length; k++) {
-            gain.apply(
-                lines.real[k],
-                lines.imaginary[k],
-                kernel.real[batch][k],
-                kernel.imaginary[batch][k]);
+          double[] kernelReal = new double[width];
+          double[] kernelImaginary = new double[width];
+          for (int k = 0, at = last.startOfBatch(batch); k < lines.real.length; k++, at += width) {
+            System.arraycopy(kernel.real, at, kernelReal, 0, width);
+            System.arraycopy(kernel.imaginary, at, kernelImaginary, 0, width);
+            gain.apply(lines.real[k], lines.imaginary[k], kernelReal, kernelImaginary);
           }
           lines.transform(true);
           last.write(batch, lines.real, grid, 0);

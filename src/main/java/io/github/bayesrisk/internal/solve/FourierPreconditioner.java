@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Approximates (FFᵀ + λI)⁻¹ for a convolution with spectrum K: pad with zeros, divide the spectrum
- * by |K|² + λ, and crop (Chan and Ng, "Toeplitz preconditioners for Hermitian Toeplitz systems").
- * With periodic padding it is exact.
+ * by |K|² + λ, and crop (R. Chan and K.-P. Ng, "Toeplitz preconditioners for Hermitian Toeplitz
+ * systems", 1993). With periodic padding it is exact.
  */
 final class FourierPreconditioner {
   /** Measured: where λ is a larger share of ‖F‖², plain iterations are too few to beat. */
@@ -30,11 +30,15 @@ final class FourierPreconditioner {
    */
   private static final int FEWEST_ENTRIES_IF_COPIED = 40;
 
+  /** Measured: at such a border, inverting less boldly saves a fifth of the iterations. */
+  private static final double CAUTION_IF_COPIED = 5;
+
   private final int channels;
   private final int[] lengths;
   private final Selection crop;
   private final double squaredNormBound;
   private final boolean fitsTheBorder;
+  private final double caution;
   private final Lazy<FourierFilter.Response> response;
 
   FourierPreconditioner(Convolution convolution) {
@@ -49,8 +53,10 @@ final class FourierPreconditioner {
     }
     crop = Selection.box(lengths, new int[lengths.length], observed);
     squaredNormBound = Math.pow(Arrays.stream(kernel).map(Math::abs).sum(), 2);
+    boolean copied = padding == Padding.MIRROR || padding == Padding.EDGE;
+    caution = copied ? CAUTION_IF_COPIED : 1;
     fitsTheBorder =
-        (padding != Padding.MIRROR && padding != Padding.EDGE)
+        !copied
             || Arrays.stream(kernel).filter(weight -> weight != 0).count()
                 > FEWEST_ENTRIES_IF_COPIED;
     response = new Lazy<>(() -> new FourierFilter(lengths).responseOf(kernel, kernelLengths));
@@ -73,7 +79,7 @@ final class FourierPreconditioner {
           for (int index = 0; index < inputs.size() * channels; index++) {
             var channel = new Channel(index % channels, channels);
             crop.transpose(inputs.get(index / channels), channel, filter.grid(), Channel.ONLY);
-            filter.solve(kernel, lambda);
+            filter.solve(kernel, caution * lambda);
             crop.apply(filter.grid(), Channel.ONLY, outputs.get(index / channels), channel);
           }
         };

@@ -6,11 +6,9 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.ejml.data.DMatrixRMaj;
 
 /**
  * Runs an iterative method on every observation, in parallel. They go in the groups that the
@@ -31,43 +29,61 @@ public final class InGroups {
     RuntimeException of(int sample, Outcome outcome, Samples lastEstimate);
   }
 
-  private InGroups() {}
+  private final ForwardOperator operator;
+  private final Function<ForwardOperator.Worker, Method> newMethod;
+  private final Failure failure;
 
-  /** The estimates, in memory. The first failure ends the work. */
+  private InGroups(
+      ForwardOperator operator,
+      Function<ForwardOperator.Worker, Method> newMethod,
+      Failure failure) {
+    this.operator = operator;
+    this.newMethod = newMethod;
+    this.failure = failure;
+  }
+
+  /** The estimates. The first failure ends the work. */
   public static Samples solve(
       ForwardOperator operator,
       Samples observations,
       Function<ForwardOperator.Worker, Method> newMethod,
       Failure failure) {
     operator.outputShape().requireFits("the observations", observations);
-    Shape shape = operator.inputShape();
+    var driver = new InGroups(operator, newMethod, failure);
     int preferred = observations.count() > 1 ? operator.newWorker().groupSize() : 1;
-    List<Samples> parts =
-        new ArrayList<>(List.of(Samples.wrap(new DMatrixRMaj(0, shape.size()), shape)));
-    observations.forEachBatch(
+    return observations.mapBatches(
+        operator.inputShape(),
         (first, batch) -> {
           int count = batch.count();
-          Samples[] solved = new Samples[count];
-          int groups =
-              Math.max(Parallel.parts(count, preferred), Math.min(count, Parallel.workers()));
-          Parallel.forEachWithWorker(
-              groups,
-              () -> {
-                Method method = newMethod.apply(operator.newWorker());
-                return group -> {
-                  int from = Parallel.boundary(count, groups, group);
-                  Samples own = batch.slice(from, Parallel.boundary(count, groups, group + 1));
-                  List<Samples> done = solveGroup(method, own, first + from, shape, failure);
-                  System.arraycopy(done.toArray(), 0, solved, from, own.count());
-                };
-              });
-          Collections.addAll(parts, solved);
+          // The samples of a last round that would leave threads idle get those threads too.
+          int split = preferred == 1 ? count - count % Parallel.workers() : count;
+          List<Samples> solved = new ArrayList<>();
+          solved.addAll(driver.solveAll(batch.slice(0, split), first, preferred));
+          solved.addAll(driver.solveAll(batch.slice(split, count), first + split, preferred));
+          return Samples.concat(solved);
         });
-    return Samples.concat(parts).withUnit(observations.unit());
   }
 
-  private static List<Samples> solveGroup(
-      Method method, Samples group, int first, Shape shape, Failure failure) {
+  private List<Samples> solveAll(Samples batch, int first, int groupSize) {
+    int count = batch.count();
+    Samples[] solved = new Samples[count];
+    int groups = Math.max(Parallel.parts(count, groupSize), Math.min(count, Parallel.workers()));
+    Parallel.forEachWithWorker(
+        groups,
+        () -> {
+          Method method = newMethod.apply(operator.newWorker());
+          return group -> {
+            int from = Parallel.boundary(count, groups, group);
+            Samples own = batch.slice(from, Parallel.boundary(count, groups, group + 1));
+            List<Samples> done = solveGroup(method, own, first + from);
+            System.arraycopy(done.toArray(), 0, solved, from, own.count());
+          };
+        });
+    return List.of(solved);
+  }
+
+  private List<Samples> solveGroup(Method method, Samples group, int first) {
+    Shape shape = operator.inputShape();
     List<double[]> estimates =
         IntStream.range(0, group.count()).mapToObj(i -> new double[shape.size()]).toList();
     List<Outcome> outcomes =
