@@ -1,6 +1,5 @@
 package io.github.bayesrisk.data;
 
-import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.awt.Transparency;
@@ -30,10 +29,7 @@ final class Images {
 
   static Samples toSamples(List<BufferedImage> images) {
     Require.atLeast("the number of images", images.size(), 1);
-    return Memory.guard(
-        () -> "holding " + images.size() + " images",
-        "take fewer at a time and merge their moments",
-        () -> join(Parallel.map(images.size(), i -> Pixels.of(images.get(i)))));
+    return join(Parallel.map(images.size(), i -> Pixels.of(images.get(i))));
   }
 
   private static Samples join(List<Pixels> decoded) {

@@ -38,8 +38,13 @@ class NumpyExchangeTest {
             "format_version",
             "kind",
             "description",
+            "input_unit",
+            "input_magnitude",
+            "output_unit",
             "input_shape",
+            "input_shape_layout",
             "output_shape",
+            "output_shape_layout",
             "encoder",
             "decoder",
             "bias");
