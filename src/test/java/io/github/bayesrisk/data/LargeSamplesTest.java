@@ -102,7 +102,7 @@ class LargeSamplesTest {
       for (Runnable job :
           List.<Runnable>of(
               () -> GaussianBlur.of(image.shape(), 3, 1).apply(image),
-              () -> Noise.poissonGaussian(0.1, 0).addTo(image, 1),
+              () -> Noise.white(0.1).addTo(image, 1),
               () -> Phantoms.generate(1, 3000, 3000, 1),
               () -> image.get(0),
               () -> image.toImage(0),

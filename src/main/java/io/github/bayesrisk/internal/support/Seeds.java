@@ -46,6 +46,11 @@ public enum Seeds {
 
   /** A matrix of standard normal values. */
   public DMatrixRMaj gaussian(int rows, int columns, long seed) {
+    Memory.requireArray(
+        (double) rows * columns,
+        Double.BYTES,
+        () -> "a random " + rows + "×" + columns + " matrix",
+        "use fewer dimensions");
     var matrix = new DMatrixRMaj(rows, columns);
     for (int i = 0; i < rows; i++) {
       SplittableRandom random = stream(seed, i);

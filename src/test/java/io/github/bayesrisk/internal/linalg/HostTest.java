@@ -12,6 +12,7 @@ import java.util.List;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.junit.jupiter.api.Test;
+import org.visnow.jlargearrays.ConcurrencyUtils;
 
 /** The library inside a host that holds much native memory, and counts cores that it lacks. */
 class HostTest {
@@ -52,7 +53,22 @@ class HostTest {
       // The last pivot is det(I + 3·11ᵀ) over that of the matrix one smaller.
       assertThat(Math.pow(matrix.get(ORDER - 1, ORDER - 1), 2))
           .isCloseTo((1 + 3.0 * ORDER) / (1 + 3.0 * (ORDER - 1)), within(1e-12));
+      transformsStartNoThread();
       assertThat(hosts.get(0)).as("the buffer is held to the end").isZero();
+    }
+
+    /**
+     * Spark brings JTransforms 3.1, which has a thread for each processor, set in a class that we
+     * cannot name. Its threads are no daemons, and would keep a finished JVM alive.
+     */
+    private static void transformsStartNoThread() {
+      int length = 1 << 17;
+      var fourier = new Fourier(length);
+      fourier.forward(new double[length], new double[length]);
+      ConcurrencyUtils.setNumberOfThreads(4); // As 3.1 is, once our classes have loaded.
+      fourier.forward(new double[length], new double[length]);
+      assertThat(Thread.getAllStackTraces().keySet())
+          .noneMatch(thread -> thread.getName().startsWith("pool-"));
     }
   }
 }
