@@ -71,18 +71,6 @@ public final class Memory {
     return (int) Math.max(1, Math.min(Parallel.workers(), items));
   }
 
-  /** Whether the heap has room for this many more bytes. */
-  public static boolean hasRoomFor(double bytes) {
-    if (bytes < NOT_WORTH_CHECKING || bytes <= free()) {
-      return true;
-    }
-    if (bytes > Runtime.getRuntime().maxMemory()) {
-      return false;
-    }
-    System.gc(); // Garbage counts as used, and must not be the reason for a refusal.
-    return bytes <= free();
-  }
-
   /**
    * Refuses an allocation of exactly this size unless the heap has room for it. That is quicker
    * than running out, and does not starve the program's other threads on the way.
@@ -112,11 +100,15 @@ public final class Memory {
     require(length * bytesEach, what, wayOut);
   }
 
-  /** Refuses a dense matrix that no array can hold, or of which the heap cannot hold the copies. */
-  public static void requireMatrix(long rows, long columns, double copies, String wayOut) {
-    Supplier<String> what = () -> "a dense " + rows + "×" + columns + " matrix";
-    requireArray((double) rows * columns, Double.BYTES, what, wayOut);
-    require(copies * Double.BYTES * rows * columns, what, wayOut);
+  private static boolean hasRoomFor(double bytes) {
+    if (bytes < NOT_WORTH_CHECKING || bytes <= free()) {
+      return true;
+    }
+    if (bytes > Runtime.getRuntime().maxMemory()) {
+      return false;
+    }
+    System.gc(); // Garbage counts as used, and must not be the reason for a refusal.
+    return bytes <= free();
   }
 
   private static double free() {
