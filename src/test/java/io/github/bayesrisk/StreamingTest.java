@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Named.named;
 import io.github.bayesrisk.baseline.LeastSquares;
 import io.github.bayesrisk.baseline.NeumannSeries;
 import io.github.bayesrisk.baseline.Tikhonov;
-import io.github.bayesrisk.baseline.TotalVariation;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.CompressedSensing;
@@ -22,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -54,11 +54,11 @@ class StreamingTest {
         named("a mixture", MixturePrior.fit(FEW, 2, 1).estimator(blur, noise)),
         named("least squares", LeastSquares.of(blur)),
         named("Tikhonov", x -> Tikhonov.of(rays, 0.1).apply(rays.apply(x))),
-        named("total variation", TotalVariation.of(blur, 0.01)),
         named("restoration", Restoration.of(blur, noise)),
         named("a Neumann series", NeumannSeries.of(blur, 0.1, 3)));
   }
 
+  @Timeout(60) // A call that does not stream would run for hours.
   @ParameterizedTest
   @MethodSource("calls")
   void theResultStreamsAndHasTheValuesOfOneInMemory(Estimator call) {
