@@ -15,6 +15,7 @@ import numpy as np
 import jobs
 import peers
 import readers
+import solvers
 from jobs import Answer, Job
 from peers import Array
 
@@ -170,6 +171,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted == ["quality"]:
         print(java(f"{PACKAGE}.Quality"))
+        return
+    if wanted[:1] == ["solvers"]:
+        solvers.main(CLASS_PATH, wanted[1:])
         return
     if wanted[:1] == ["readers"]:
         readers.main(CLASS_PATH, wanted[1:])

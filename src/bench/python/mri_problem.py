@@ -31,16 +31,17 @@ class Scan:
 
 def simulate(slices: tuple[int, ...]) -> Scan:
     """The noise has a standard deviation of NOISE in each real and imaginary part."""
-    volume = np.asarray(nibabel.Nifti1Image.from_filename(BRAIN).dataobj).T / 255
+    volume = np.asarray(nibabel.Nifti1Image.from_filename(BRAIN).dataobj, np.float64).T / 255
     height, width = volume.shape[1:]
     y, x = np.meshgrid(np.linspace(-1, 1, height), np.linspace(-1, 1, width), indexing="ij")
-    truth = volume[list(slices)] * np.exp(1j * (1.5 * x * x - y + 0.8 * x * y))
+    phase = 1.5 * x * x - y + 0.8 * x * y
+    truth = np.asarray(volume[list(slices)] * np.exp(1j * phase), np.complex128)
     angles = 2 * np.pi * np.arange(COILS)[:, None, None] / COILS
     offsets = x + 1j * y - 1.5 * np.exp(1j * angles)
     coils = np.exp(-1j * angles) * offsets / np.abs(offsets) ** 2
     coils /= np.linalg.norm(coils, axis=0)
     random = np.random.default_rng(1)
-    priority = random.random(width)
+    priority = np.asarray(random.random(width))
     priority[width // 2 - CENTRAL_COLUMNS // 2 :][:CENTRAL_COLUMNS] = -1
     mask = np.zeros((height, width))
     mask[:, np.argsort(priority)[: width // 4]] = 1

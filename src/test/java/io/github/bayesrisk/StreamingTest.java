@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Named.named;
 
 import io.github.bayesrisk.baseline.LeastSquares;
 import io.github.bayesrisk.baseline.NeumannSeries;
+import io.github.bayesrisk.baseline.RichardsonLucy;
 import io.github.bayesrisk.baseline.Tikhonov;
+import io.github.bayesrisk.baseline.TotalVariation;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.CompressedSensing;
@@ -54,6 +56,9 @@ class StreamingTest {
         named("a mixture", MixturePrior.fit(FEW, 2, 1).estimator(blur, noise)),
         named("least squares", LeastSquares.of(blur)),
         named("Tikhonov", x -> Tikhonov.of(rays, 0.1).apply(rays.apply(x))),
+        // With this lambda each answer is a constant, which takes no iterations.
+        named("total variation", TotalVariation.of(blur, 1e3)),
+        named("Richardson-Lucy", RichardsonLucy.of(blur, 2)),
         named("restoration", Restoration.of(blur, noise)),
         named("a Neumann series", NeumannSeries.of(blur, 0.1, 3)));
   }

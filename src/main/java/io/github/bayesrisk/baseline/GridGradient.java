@@ -4,9 +4,9 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.AxisLines;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.PerThread;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Forward differences ∇ along every spatial axis, zero at the far edge, for one caller at a time.
@@ -40,7 +40,7 @@ final class GridGradient {
   private final int size;
   private final int blockSize;
   private final int blocks;
-  private final @Nullable Scratch[] scratch = new Scratch[Parallel.WORKERS];
+  private final PerThread<Scratch> scratch = new PerThread<>(Scratch::new);
 
   GridGradient(Shape shape) {
     axes = AxisLines.of(shape.spatialAxes(), shape.channels());
@@ -98,11 +98,7 @@ final class GridGradient {
         blocks,
         blockSize,
         (thread, first, end) -> {
-          Scratch own = scratch[thread];
-          if (own == null) {
-            own = new Scratch();
-            scratch[thread] = own;
-          }
+          Scratch own = scratch.get(thread);
           for (int block = first; block < end; block++) {
             task.run(block, own);
           }

@@ -1,12 +1,11 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.internal.linalg.Fourier;
-import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.PerThread;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The arithmetic of {@link CoilSampling}. Inside, images have their origin in the corner, as the
@@ -79,7 +78,7 @@ final class CoilTransform {
     private final double[] imageImaginary = new double[pixels];
     private final double[][] seenReal = new double[real.length][pixels];
     private final double[][] seenImaginary = new double[real.length][pixels];
-    private final @Nullable Fourier[] fouriers = new Fourier[Parallel.WORKERS];
+    private final PerThread<Fourier> fouriers = new PerThread<>(() -> new Fourier(height, width));
 
     @Override
     public void apply(double[] signal, double[] observation) {
@@ -127,11 +126,7 @@ final class CoilTransform {
           real.length,
           2 * pixels,
           (thread, first, end) -> {
-            Fourier fourier = fouriers[thread];
-            if (fourier == null) {
-              fourier = new Fourier(height, width);
-              fouriers[thread] = fourier;
-            }
+            Fourier fourier = fouriers.get(thread);
             for (int coil = first; coil < end; coil++) {
               task.accept(fourier, coil);
             }

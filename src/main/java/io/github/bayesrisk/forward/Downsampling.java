@@ -93,30 +93,26 @@ public final class Downsampling extends WorkerOperator {
     int[] ones = Arrays.stream(factors).map(factor -> 1).toArray();
     int[] box = offsets(byArea ? factors : ones, ones);
     double weight = 1.0 / box.length;
+    RowTask average =
+        (signal, in, observation, out) -> {
+          for (int i = 0; i < columns.length; i++) {
+            observation[out + i] += weight * signal[in + columns[i]];
+          }
+        };
+    RowTask spread =
+        (signal, in, observation, out) -> {
+          for (int i = 0; i < columns.length; i++) {
+            signal[in + columns[i]] = weight * observation[out + i];
+          }
+        };
     return workerOf(
         (signal, observation) -> {
           Arrays.fill(observation, 0);
-          forEachRow(
-              rows,
-              box,
-              columns.length,
-              (in, out) -> {
-                for (int i = 0; i < columns.length; i++) {
-                  observation[out + i] += weight * signal[in + columns[i]];
-                }
-              });
+          forEachRow(rows, box, signal, observation, average);
         },
         (observation, signal) -> {
           Arrays.fill(signal, 0);
-          forEachRow(
-              rows,
-              box,
-              columns.length,
-              (in, out) -> {
-                for (int i = 0; i < columns.length; i++) {
-                  signal[in + columns[i]] = weight * observation[out + i];
-                }
-              });
+          forEachRow(rows, box, signal, observation, spread);
         });
   }
 
@@ -137,18 +133,20 @@ public final class Downsampling extends WorkerOperator {
   }
 
   private interface RowTask {
-    void run(int signalStart, int observationStart);
+    void run(double[] signal, int signalStart, double[] observation, int observationStart);
   }
 
   /** Visits each row of the observation once for each pixel of the box. */
-  private static void forEachRow(int[] rows, int[] box, int rowLength, RowTask task) {
+  private static void forEachRow(
+      int[] rows, int[] box, double[] signal, double[] observation, RowTask task) {
+    int rowLength = observation.length / rows.length;
     Ranges.forEach(
         rows.length,
         rowLength * box.length,
         (thread, first, end) -> {
           for (int row = first; row < end; row++) {
             for (int offset : box) {
-              task.run(rows[row] + offset, row * rowLength);
+              task.run(signal, rows[row] + offset, observation, row * rowLength);
             }
           }
         });

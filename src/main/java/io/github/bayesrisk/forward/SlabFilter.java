@@ -3,9 +3,9 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.AxisFilter.Part;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.PerThread;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one filter along each axis, for one caller at a time. It finishes a few positions of the
@@ -24,7 +24,7 @@ final class SlabFilter {
   private final int size;
   private final int slabSize;
   private final int rank;
-  private final @Nullable Scratch[] scratch = new Scratch[Parallel.WORKERS];
+  private final PerThread<Scratch> scratch = new PerThread<>(Scratch::new);
 
   SlabFilter(Shape shape) {
     size = shape.size();
@@ -38,11 +38,7 @@ final class SlabFilter {
         Parallel.parts(size, slabSize),
         slabSize,
         (thread, first, end) -> {
-          Scratch own = scratch[thread];
-          if (own == null) {
-            own = new Scratch();
-            scratch[thread] = own;
-          }
+          Scratch own = scratch.get(thread);
           for (int slab = first; slab < end; slab++) {
             filterSlab(filters, input, slab * slabSize, output, own);
           }

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.linalg;
 
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.PerThread;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
 import java.util.function.ObjIntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The lines of a row-major grid along one axis, cut into batches for {@link FourierLines}. It
@@ -22,7 +22,7 @@ final class FourierBatches {
   private final int count;
   private final int batches;
   private final int width;
-  private final @Nullable FourierLines[] scratch = new FourierLines[Parallel.WORKERS];
+  private final PerThread<FourierLines> scratch;
 
   /**
    * {@code count} lines of this length, along which neighbours lie {@code stride} apart. Real ones
@@ -38,6 +38,7 @@ final class FourierBatches {
     // An even number, so that two threads finish together.
     batches = fewest == 1 ? 1 : fewest + fewest % 2;
     width = Parallel.parts(complex, batches);
+    scratch = new PerThread<>(() -> new FourierLines(length, width));
   }
 
   /** The lines along one axis of a grid. */
@@ -67,11 +68,7 @@ final class FourierBatches {
         batches,
         2 * width * length,
         (part, from, to) -> {
-          FourierLines lines = scratch[part];
-          if (lines == null) {
-            lines = new FourierLines(length, width);
-            scratch[part] = lines;
-          }
+          FourierLines lines = scratch.get(part);
           for (int batch = from; batch < to; batch++) {
             Parallel.stopIfInterrupted();
             task.accept(lines, batch);

@@ -79,10 +79,10 @@ public final class DataStep {
 
   private boolean convergesAtOnce() {
     var trial =
-        new SignalSpace.Fit(
+        new PrimalSystem.Fit(
             Seeds.PROBES.gaussian(1, operator.outputShape().size(), 0).data,
             new double[operator.inputShape().size()]);
-    return new SignalSpace(operator.newWorker(), 0, null, null)
+    return new PrimalSystem(operator.newWorker(), 0, null, null)
         .solve(List.of(trial), FEW_STEPS)
         .get(0)
         .converged();
@@ -131,10 +131,10 @@ public final class DataStep {
   private InGroups.Method method(ForwardOperator.Worker worker, double lambda, Stopping stopping) {
     if (!isPreconditioned(lambda, null)) {
       return (ys, xs) ->
-          new SignalSpace(worker, lambda, null, null)
+          new PrimalSystem(worker, lambda, null, null)
               .solve(
                   IntStream.range(0, ys.size())
-                      .mapToObj(i -> new SignalSpace.Fit(ys.get(i), xs.get(i)))
+                      .mapToObj(i -> new PrimalSystem.Fit(ys.get(i), xs.get(i)))
                       .toList(),
                   stopping);
     }
@@ -143,7 +143,7 @@ public final class DataStep {
         IntStream.range(0, ys.size())
             .mapToObj(
                 i ->
-                    new ObservationSpace(worker, lambda, null, xs.get(i))
+                    new DualSystem(worker, lambda, null, xs.get(i))
                         .solve(ys.get(i), null, new double[ys.get(i).length], inverse, stopping))
             .toList();
   }
@@ -218,10 +218,10 @@ public final class DataStep {
         double[] z, double @Nullable [] weights, double lambda, Stopping stopping, double[] x) {
       double[] y = observation.clone();
       return isPreconditioned(lambda, weights)
-          ? new ObservationSpace(worker, lambda, weights, x)
+          ? new DualSystem(worker, lambda, weights, x)
               .solve(y, z, lastU.get(), inverses.get().apply(lambda), stopping)
-          : new SignalSpace(worker, lambda, z, weights)
-              .solve(List.of(new SignalSpace.Fit(y, x)), stopping)
+          : new PrimalSystem(worker, lambda, z, weights)
+              .solve(List.of(new PrimalSystem.Fit(y, x)), stopping)
               .get(0);
     }
   }

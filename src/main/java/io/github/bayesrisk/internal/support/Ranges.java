@@ -8,7 +8,7 @@ public final class Ranges {
   /** Work on the indices {@code from} to {@code to - 1}. */
   @FunctionalInterface
   public interface Task {
-    /** {@code part} is below {@link Parallel#WORKERS}, and may select scratch space. */
+    /** {@code part} selects scratch space from a {@link PerThread}. */
     void run(int part, int from, int to);
   }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * gradient from that, which loses fewer digits than FᵀF would (CGLS, in Paige and Saunders, 1982).
  * From zero, x stays in the range of Fᵀ, so with λ = 0 it ends at the solution of least norm.
  */
-final class SignalSpace implements ConjugateGradients.Equations<SignalSpace.Fit> {
+final class PrimalSystem implements ConjugateGradients.Equations<PrimalSystem.Fit> {
   /**
    * The backward error must be this much smaller than the tolerance. That bounds the error for
    * condition numbers up to this, and makes the default tolerance as good as a factorisation.
@@ -47,7 +47,7 @@ final class SignalSpace implements ConjugateGradients.Equations<SignalSpace.Fit>
   private final double @Nullable [] weights;
 
   /** With z = 0 if there is no centre, and W = I if there are no weights. */
-  SignalSpace(
+  PrimalSystem(
       ForwardOperator.Worker operator,
       double lambda,
       double @Nullable [] centre,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>This is the form that suits a convolution. With valid padding FFᵀ is exactly Toeplitz, so a
  * Fourier preconditioner fits it, whereas FᵀF is far from Toeplitz along the border.
  */
-final class ObservationSpace implements ConjugateGradients.Equations<Search> {
+final class DualSystem implements ConjugateGradients.Equations<Search> {
   private final ForwardOperator.Worker operator;
   private final double lambda;
   private final double @Nullable [] weights;
@@ -24,7 +24,7 @@ final class ObservationSpace implements ConjugateGradients.Equations<Search> {
   private final double[] back;
 
   /** The signal is where x is written. The weights, if any, are positive. */
-  ObservationSpace(
+  DualSystem(
       ForwardOperator.Worker operator,
       double lambda,
       double @Nullable [] weights,
