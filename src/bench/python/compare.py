@@ -10,11 +10,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 import jobs
+import numpy as np
 import peers
 import readers
+import single_images
 import solvers
 from jobs import Answer, Job
 from peers import Array
@@ -177,6 +177,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted[:1] == ["readers"]:
         readers.main(CLASS_PATH, wanted[1:])
+        return
+    if wanted[:1] == ["restoration"]:
+        single_images.run(wanted[1:], java, time_python)
         return
     if wanted == ["default"]:
         default_fit()

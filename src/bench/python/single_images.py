@@ -8,8 +8,6 @@ import numpy as np
 from skimage.io import imread
 from skimage.restoration import denoise_nl_means
 
-import mri_problem
-
 MAIN = "io.github.bayesrisk.bench.SingleImages"
 SIGMA = 25 / 255
 
@@ -26,19 +24,16 @@ def speed(java: Java, timer: Timer) -> None:
     print(f"deblur set7: {deblur:.3f} s each, or {deblur / denoise:.1f} denoisings")
 
 
-def quality(java: Java, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    mri_problem.simulate(mri_problem.TUNING_SLICES).save(folder, "tune")
-    mri_problem.simulate(mri_problem.TEST_SLICES).save(folder, "test")
+def quality(java: Java) -> None:
     levels = [("set68", level) for level in ("15", "25", "50")]
-    for task in [*levels, ("photos",), ("volume",), ("mri", str(folder))]:
+    for task in [*levels, ("photos",), ("volume",)]:
         print(java(MAIN, *task), end="", flush=True)
 
 
-def run(wanted: list[str], java: Java, timer: Timer, folder: Path) -> None:
+def run(wanted: list[str], java: Java, timer: Timer) -> None:
     """Runs the parts that are named, or all."""
     if not wanted or "quality" in wanted:
-        quality(java, folder)
+        quality(java)
     if not wanted or "speed" in wanted:
         speed(java, timer)
     if not wanted or "scale" in wanted:

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.examples.MriReconstruction;
 import io.github.bayesrisk.io.SampleFiles;
 import java.io.IOException;
@@ -96,6 +97,11 @@ class DocumentationTest {
         folder.resolve("breastmnist.npz"));
     SampleFiles.write(images.test().slice(0, 20), folder.resolve("scans"));
     SampleFiles.write(images.test().slice(0, 20).asVolume(), folder.resolve("head.nii.gz"));
+    SampleFiles.write(images.test().slice(0, 1), folder.resolve("photo.png"));
+    SampleFiles.write(images.test().slice(0, 2), folder.resolve("photos"));
+    Files.writeString(folder.resolve("kernel.csv"), "1,2,1\n2,4,2\n1,2,1\n");
+    SampleFiles.write(images.test().slice(0, 6), folder.resolve("stack.tif"));
+    SampleFiles.write(TestScenes.scene(Shape.volume(3, 3, 3)), folder.resolve("psf.tif"));
     SampleFiles.write(Map.of("frames", images.test()), folder.resolve("movie.mat"));
     Files.copy(TestData.resource("formats/scan.h5"), folder.resolve("raw.h5"));
     MriReconstruction.simulate(/* side= */ 32, folder);

@@ -1,11 +1,9 @@
 package io.github.bayesrisk.bench;
 
 import io.github.bayesrisk.Estimator;
-import io.github.bayesrisk.baseline.TotalVariation;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.Metrics;
-import io.github.bayesrisk.forward.CoilSampling;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Noise;
@@ -34,7 +32,6 @@ public final class SingleImages {
       case "set68" -> set68(Integer.parseInt(arguments[1]));
       case "photos" -> photos();
       case "volume" -> volume();
-      case "mri" -> mri(Path.of(arguments[1]));
       case "speed" -> speed();
       case "large-photo" -> largePhoto();
       case "large-stack" -> largeStack();
@@ -82,18 +79,6 @@ public final class SingleImages {
     Samples observed = microscope(clean);
     report("volume, observed", 1, i -> psnr(clean, observed));
     report("volume, deblurred", 1, i -> psnr(clean, Restoration.deblur(observed, spot())));
-  }
-
-  /** On the files that mri_problem.py saves. */
-  private static void mri(Path folder) {
-    var scanner = CoilSampling.of(array(folder, "test_mask"), array(folder, "test_sensitivities"));
-    Samples truth = array(folder, "test_truth").magnitude();
-    Samples kSpace = array(folder, "test_k_space");
-    Estimator variation =
-        TotalVariation.tunedOn(scanner, array(folder, "tune_k_space"), array(folder, "tune_truth"));
-    report("MRI, total variation", 1, i -> psnr(truth, variation.apply(kSpace).magnitude()));
-    Estimator restoration = Restoration.of(scanner, Noise.estimate(kSpace));
-    report("MRI, Restoration", 1, i -> psnr(truth, restoration.apply(kSpace).magnitude()));
   }
 
   /** Prints seconds: to denoise a set68 image; to denoise and to deblur those of set7. */
@@ -187,10 +172,6 @@ public final class SingleImages {
 
   private static List<Samples> folder(String name) {
     return List.copyOf(SampleFiles.readEach(PHOTOS.resolve(name)).values());
-  }
-
-  private static Samples array(Path folder, String name) {
-    return SampleFiles.read(folder.resolve(name + ".npy"));
   }
 
   private static double psnr(Samples truth, Samples estimate) {

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.examples;
 
+import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.baseline.Tikhonov;
 import io.github.bayesrisk.baseline.TotalVariation;
 import io.github.bayesrisk.data.Phantoms;
@@ -15,6 +16,7 @@ import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Tomography;
+import io.github.bayesrisk.restore.Restoration;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,11 +27,12 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
- * Draws, for each operator, what it measures of a phantom and what Tikhonov and total variation
- * recover.
+ * Draws, for each operator, what it measures of a phantom and what Tikhonov, total variation, the
+ * default optimal map and {@link Restoration} recover.
  */
 public final class OperatorGallery {
   private static final int SIDE = 64;
+  private static final int EXAMPLES = 200;
   private static final Shape SHAPE = Shape.of(SIDE, SIDE);
 
   private OperatorGallery() {}
@@ -37,9 +40,10 @@ public final class OperatorGallery {
   /** Writes {@code target/operators.png}. */
   public static void main(String[] arguments) {
     System.setProperty("java.awt.headless", "true");
-    Samples phantoms = Phantoms.generate(3, SIDE, SIDE, ExampleData.SEED);
+    Samples phantoms = Phantoms.generate(3 + EXAMPLES, SIDE, SIDE, ExampleData.SEED);
     Samples shown = phantoms.slice(0, 1);
     Samples tuning = phantoms.slice(1, 3);
+    Samples examples = phantoms.slice(3, phantoms.count());
     Noise noise = Noise.white(0.02);
     List<ImageGrid> grid = new ArrayList<>();
     operators()
@@ -53,7 +57,9 @@ public final class OperatorGallery {
                           shown,
                           picture(operator, observed),
                           Tikhonov.tunedOn(operator, pairs, tuning).apply(observed),
-                          TotalVariation.tunedOn(operator, pairs, tuning).apply(observed)));
+                          TotalVariation.tunedOn(operator, pairs, tuning).apply(observed),
+                          BayesRisk.inverse(examples, operator, noise).posterior().apply(observed),
+                          Restoration.of(operator, noise).apply(observed)));
               grid.add(
                   0, grid.isEmpty() ? ImageGrid.of(name, row) : grid.get(0).withRow(name, row));
             });
