@@ -10,12 +10,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import jobs
 import numpy as np
+
+import jobs
 import peers
 import readers
 import single_images
 import solvers
+import tables
 from jobs import Answer, Job
 from peers import Array
 
@@ -180,6 +182,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted[:1] == ["restoration"]:
         single_images.run(wanted[1:], java, time_python)
+        return
+    if wanted == ["tables"]:
+        tables.main(CLASS_PATH)
         return
     if wanted == ["default"]:
         default_fit()

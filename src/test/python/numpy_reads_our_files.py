@@ -15,6 +15,7 @@ np.testing.assert_allclose(names["estimate"], np.load("estimate.npz")["samples"]
 model = np.load("deblur.npz", allow_pickle=False)
 assert model["format_version"] == 2
 assert "Gaussian blur of 9×12" in str(model["description"])
+assert model["input_names"].tolist() == []
 assert np.load("pixels.npy").dtype == np.uint8
 np.testing.assert_array_equal(
     np.loadtxt("pixels.csv", delimiter=","), np.load("pixels.npy").reshape(200, -1) / 255

@@ -7,7 +7,9 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Blend;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
@@ -18,7 +20,7 @@ import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
-import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
@@ -133,7 +135,7 @@ public final class BayesRisk {
    */
   public static BayesRisk autoencoding(Moments moments) {
     SignalMoments signal = moments.content();
-    Projection whole = Projection.whole(signal.shape(), signal.unit());
+    Projection whole = Projection.whole(signal.shape(), signal);
     String name = "autoencoding problem (" + moments + ")";
     return of(Statement.of(name, signal, whole, Noise.none(), whole, Noise.none()));
   }
@@ -149,7 +151,7 @@ public final class BayesRisk {
             signal,
             Statement.signalOf(signal, operator),
             Noise.none(),
-            Projection.through(operator, signal.unit()),
+            Projection.through(operator, signal),
             noise));
   }
 
@@ -160,16 +162,20 @@ public final class BayesRisk {
    *
    * <p>For m input and t target values, it reads the pairs a few times, in O(N·m·(m + t)) time.
    *
+   * @param inputs and {@code targets} are lined up by their row labels, if both have them. Maps
+   *     keep their column names
    * @throws IllegalArgumentException unless there is one target for each input
    */
   public static BayesRisk fromPairs(Samples inputs, Samples targets) {
+    Samples.Pairs pairs = inputs.pairedWith(targets);
     return ofPairs(
         Memory.guard(
             () -> "regression on " + inputs,
             "use fewer inputs",
-            () -> PairedMoments.of(inputs, targets)),
-        Projection.part(0, inputs.shape(), inputs.unit()),
-        Projection.part(inputs.shape().size(), targets.shape(), targets.unit()));
+            () -> PairedMoments.of(pairs.inputs(), pairs.targets())),
+        Projection.part(0, inputs.shape(), inputs.unit(), inputs.columnNames()),
+        Projection.part(
+            inputs.shape().size(), targets.shape(), targets.unit(), targets.columnNames()));
   }
 
   /**
@@ -191,9 +197,12 @@ public final class BayesRisk {
             () -> PairedMoments.of(pairs, inputSize));
     return ofPairs(
         moments,
-        Projection.part(0, Shape.of(inputSize), Scale.Unit.NUMBERS),
+        Projection.part(0, Shape.of(inputSize), Scale.Unit.NUMBERS, List.of()),
         Projection.part(
-            inputSize, Shape.of(moments.shape().size() - inputSize), Scale.Unit.NUMBERS));
+            inputSize,
+            Shape.of(moments.shape().size() - inputSize),
+            Scale.Unit.NUMBERS,
+            List.of()));
   }
 
   private static BayesRisk ofPairs(SignalMoments moments, Projection input, Projection target) {
@@ -206,6 +215,22 @@ public final class BayesRisk {
    */
   public BayesRisk affine() {
     return affine.get();
+  }
+
+  /**
+   * A problem {@linkplain #fromPairs(Samples, Samples) of pairs} with each input and target
+   * measured in its own standard deviations, so that no unit decides what a rank or a ridge keeps.
+   * Risks are in those units. Maps, estimates and error bars stay in yours.
+   *
+   * @throws IllegalArgumentException for any other problem
+   */
+  public BayesRisk standardised() {
+    Statement statement = problem.statement();
+    if (!statement.input().isPart()) {
+      throw Require.invalid(
+          "only a problem of pairs can be standardised, but this is the %s", this);
+    }
+    return statement.input().gains().length > 0 ? this : of(statement.standardised(true, true));
   }
 
   /**
@@ -230,7 +255,8 @@ public final class BayesRisk {
    * in an {@link #affine} problem, and zero in a linear one.
    */
   public double[] inputCentre() {
-    return problem.statement().centreOf(problem.statement().input());
+    Projection input = problem.statement().input();
+    return input.restore(Matrices.rowView(problem.statement().centreOf(input))).data;
   }
 
   /**
@@ -258,7 +284,7 @@ public final class BayesRisk {
    * @return a map that takes rank·(inputs + targets) numbers, and nothing of the problem
    */
   public LowRankMap optimalMap(int rank) {
-    return atRank("the map", rank, () -> new LowRankMap(problem.map(rank)));
+    return atRank("the map", rank, () -> inUserUnits(problem.map(rank)));
   }
 
   /**
@@ -270,7 +296,7 @@ public final class BayesRisk {
     return guarded(
         "the map of unlimited rank",
         "use posterior(), which forms no map if the moments are structured",
-        () -> new LowRankMap(problem.map()));
+        () -> inUserUnits(problem.map()));
   }
 
   /**
@@ -381,7 +407,7 @@ public final class BayesRisk {
           "the matrix is %d×%d, but must be %d×%d (targets × inputs)",
           matrix.numRows, matrix.numCols, targets, inputs);
     }
-    return risk(new LowRankMap(problem.withBestBias(LowRankMap.of(matrix).content().factors())));
+    return risk(inUserUnits(problem.withBestBias(inSolverUnits(LowRankMap.of(matrix)).factors())));
   }
 
   /**
@@ -392,7 +418,7 @@ public final class BayesRisk {
     return atRank(
         "the errors",
         Math.min(map.rank(), maximumRank()),
-        () -> problem.squaredErrors(map.content()));
+        () -> problem.squaredErrors(inSolverUnits(map)));
   }
 
   /**
@@ -406,7 +432,15 @@ public final class BayesRisk {
     return atRank(
         "the error bars",
         Math.min(map.rank(), maximumRank()),
-        () -> Arrays.stream(problem.heldOut().errors(map.content())).map(Math::sqrt).toArray());
+        () -> problem.errorBars(problem.heldOut().errors(inSolverUnits(map))));
+  }
+
+  private LowRankMap inUserUnits(AffineMap map) {
+    return new LowRankMap(problem.statement().restore(map));
+  }
+
+  private AffineMap inSolverUnits(LowRankMap map) {
+    return problem.statement().standardise(map.content());
   }
 
   private <T> T atRank(String what, int rank, Supplier<T> work) {

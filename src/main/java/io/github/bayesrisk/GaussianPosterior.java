@@ -7,7 +7,6 @@ import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
-import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
@@ -34,19 +33,18 @@ final class GaussianPosterior implements Posterior {
 
   @Override
   public Samples errorBars(Samples observations) {
-    problem.requireFits(observations);
+    Samples inputs = problem.align(observations);
     Projection target = problem.statement().target();
     return guarded(
         () -> {
-          double[] bars = Arrays.stream(problem.heldOut().errors()).map(Math::sqrt).toArray();
+          double[] bars = problem.errorBars(problem.heldOut().errors());
           // They are the same for every observation.
-          return observations
-              .map(
+          return target.label(
+              inputs.map(
                   target.shape(),
                   () ->
                       (index, observation, result) ->
-                          System.arraycopy(bars, 0, result, 0, bars.length))
-              .withUnit(target.unit());
+                          System.arraycopy(bars, 0, result, 0, bars.length)));
         });
   }
 

@@ -13,7 +13,10 @@ import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -21,7 +24,8 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * The map y ↦ D·E·y + b, kept as its encoder E and decoder D.
  *
  * <p>Applying it takes at most 2·rank·(inputs + targets) operations for each sample. A fitted map
- * knows the scale of its inputs, and refuses pixels on another.
+ * knows the scale of its inputs, and refuses pixels on another. If it was fitted on named columns,
+ * it finds them by name in named samples, whatever their order and whatever else those hold.
  */
 public final class LowRankMap implements Estimator, Serializable {
   private static final long serialVersionUID = 1;
@@ -66,6 +70,8 @@ public final class LowRankMap implements Estimator, Serializable {
             Shape.of(decoder.numRows),
             Scale.UNKNOWN,
             Scale.Unit.NUMBERS,
+            List.of(),
+            List.of(),
             "given as matrices"));
   }
 
@@ -111,6 +117,32 @@ public final class LowRankMap implements Estimator, Serializable {
     return content.outputShape();
   }
 
+  /** The name of each input, or an empty list. */
+  public List<String> inputNames() {
+    return content.inputNames();
+  }
+
+  /** The name of each target, or an empty list. */
+  public List<String> outputNames() {
+    return content.outputNames();
+  }
+
+  /**
+   * The map as a regression table, for {@link Samples#toText} or a CSV file.
+   *
+   * @return a column for each target, and a labelled row for the intercept and for each input
+   */
+  public Samples coefficients() {
+    List<String> terms = new ArrayList<>(List.of("intercept"));
+    IntStream.range(0, inputShape().size())
+        .forEach(j -> terms.add(inputNames().isEmpty() ? "input " + j : inputNames().get(j)));
+    DMatrixRMaj table =
+        Matrices.stack(Matrices.rowView(content.bias()), Matrices.transpose(toMatrix()));
+    return Samples.wrap(table, Shape.of(table.numCols))
+        .withColumnNames(outputNames())
+        .withRowLabels("term", terms);
+  }
+
   /** How the map was made. It is saved with the map. */
   public String description() {
     return content.description();
@@ -154,8 +186,8 @@ public final class LowRankMap implements Estimator, Serializable {
 
   /** The code E·y of each observation. A map of rank 0 has no codes. */
   public Samples encode(Samples observations) {
-    content.requireFits(observations);
-    return observations
+    return content
+        .align(observations)
         .mapBlocks(codeShape(), rows -> Dense.multiplyTransB(rows, factors.encoder()))
         .withUnit(Scale.Unit.NUMBERS);
   }
@@ -169,11 +201,10 @@ public final class LowRankMap implements Estimator, Serializable {
   /** The estimate D·z + b for each code z. */
   public Samples decode(Samples codes) {
     codeShape().requireFits("the codes", codes);
-    return codes
-        .mapBlocks(
+    return content.label(
+        codes.mapBlocks(
             outputShape(),
-            content.withBiasAfter(rows -> Dense.multiply(rows, factors.decoderRows())))
-        .withUnit(content.outputUnit());
+            content.withBiasAfter(rows -> Dense.multiply(rows, factors.decoderRows()))));
   }
 
   /** The estimate D·z + b for one code z. */

@@ -24,6 +24,7 @@ import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
@@ -278,6 +279,13 @@ public final class Moments implements Serializable {
   /** The shape of a sample. */
   public Shape shape() {
     return content.shape();
+  }
+
+  /**
+   * The name of each value, if the samples had names. Merging and blending match columns by them.
+   */
+  public List<String> columnNames() {
+    return content.names();
   }
 
   /** E[x]. */

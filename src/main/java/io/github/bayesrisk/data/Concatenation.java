@@ -1,6 +1,7 @@
 package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Names;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,8 +11,15 @@ import java.util.List;
 final class Concatenation {
   private Concatenation() {}
 
-  static Samples of(List<Samples> parts) {
-    Require.atLeast("the number of parts", parts.size(), 1);
+  static Samples of(List<Samples> given) {
+    Require.atLeast("the number of parts", given.size(), 1);
+    List<String> names =
+        given.stream()
+            .map(Samples::columnNames)
+            .filter(each -> !each.isEmpty())
+            .findFirst()
+            .orElse(List.of());
+    List<Samples> parts = given.stream().map(part -> inOrder(part, names)).toList();
     for (Samples part : parts) {
       parts.get(0).shape().requireFits("a later part", part.shape());
     }
@@ -22,6 +30,14 @@ final class Concatenation {
           requireOneScale(parts);
           return join(parts);
         });
+  }
+
+  private static Samples inOrder(Samples part, List<String> names) {
+    if (!Names.differ(names, part.columnNames())) {
+      return part;
+    }
+    Names.findAll(names, part.columnNames());
+    return SampleCopies.ofColumns(part, names);
   }
 
   private static void requireOneScale(List<Samples> parts) {
@@ -44,7 +60,17 @@ final class Concatenation {
     }
     Samples head = parts.get(0);
     return new Samples(
-        new Blocks(blocks), head.shape(), new Labels(head.columnNames(), unit, groups(parts)));
+        new Blocks(blocks),
+        head.shape(),
+        new Labels(
+            head.columnNames(),
+            unit,
+            groups(parts),
+            RowLabels.join(
+                parts.stream()
+                    .filter(part -> part.count() > 0)
+                    .map(part -> part.labels().rows())
+                    .toList())));
   }
 
   private static List<String> groups(List<Samples> parts) {

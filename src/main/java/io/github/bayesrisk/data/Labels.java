@@ -9,30 +9,40 @@ import java.util.List;
  * @param columnNames one for each value of a sample, or none
  * @param groups one for each sample, or none
  */
-record Labels(List<String> columnNames, Scale.Unit unit, List<String> groups) {
+record Labels(List<String> columnNames, Scale.Unit unit, List<String> groups, RowLabels rows) {
   static Labels of(Scale.Unit unit) {
-    return new Labels(List.of(), unit, List.of());
+    return new Labels(List.of(), unit, List.of(), RowLabels.NONE);
   }
 
   Labels withColumnNames(List<String> names) {
-    return new Labels(names, unit, groups);
+    return new Labels(names, unit, groups, rows);
   }
 
   Labels withUnit(Scale.Unit newUnit) {
-    return new Labels(columnNames, newUnit, groups);
+    return new Labels(columnNames, newUnit, groups, rows);
   }
 
   Labels withGroups(List<String> newGroups) {
-    return new Labels(columnNames, unit, newGroups);
+    return new Labels(columnNames, unit, newGroups, rows);
+  }
+
+  Labels withRows(RowLabels newRows) {
+    return new Labels(columnNames, unit, groups, newRows);
   }
 
   Labels slice(int from, int to) {
-    return groups.isEmpty() ? this : withGroups(groups.subList(from, to));
+    return new Labels(
+        columnNames,
+        unit,
+        groups.isEmpty() ? groups : groups.subList(from, to),
+        rows.slice(from, to));
   }
 
   Labels select(int[] indices) {
-    return groups.isEmpty()
-        ? this
-        : withGroups(Arrays.stream(indices).mapToObj(groups::get).toList());
+    return new Labels(
+        columnNames,
+        unit,
+        groups.isEmpty() ? groups : Arrays.stream(indices).mapToObj(groups::get).toList(),
+        rows.select(indices));
   }
 }

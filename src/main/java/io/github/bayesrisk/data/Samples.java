@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.support.Seeds;
 import java.awt.image.BufferedImage;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -62,6 +63,9 @@ public final class Samples {
 
   /** Samples to fit on, and samples held out. */
   public record Split(Samples train, Samples test) {}
+
+  /** Two sets whose samples belong together, one for one. */
+  public record Pairs(Samples inputs, Samples targets) {}
 
   private final Storage storage;
   private final Shape shape;
@@ -201,6 +205,24 @@ public final class Samples {
     return labels.groups();
   }
 
+  /** The label of each sample, such as a table's id, or an empty list. Estimates keep them. */
+  public List<String> rowLabels() {
+    return labels.rows().values();
+  }
+
+  /** The name of the column that the {@link #rowLabels} came from, which may be empty. */
+  public String rowLabelName() {
+    return labels.rows().name();
+  }
+
+  /**
+   * The values as an aligned table, with their names and labels. It shows 200 rows and columns at
+   * most.
+   */
+  public String toText() {
+    return SampleText.of(this);
+  }
+
   /** A copy of one sample. */
   public double[] get(int index) {
     requireIndex(index);
@@ -278,13 +300,47 @@ public final class Samples {
     return new Samples(storage, newShape, labels);
   }
 
-  /** The same samples with a name for each value. */
+  /** The same samples with a name for each value or, from an empty list, with none. */
   public Samples withColumnNames(List<String> names) {
-    if (names.size() != shape.size()) {
+    if (!names.isEmpty() && names.size() != shape.size()) {
       throw Require.invalid(
           "there are %d names, but each sample has %d values", names.size(), shape.size());
     }
     return with(labels.withColumnNames(List.copyOf(names)));
+  }
+
+  /**
+   * The same samples with a label for each or, from an empty list, with none.
+   *
+   * @param name the heading of their column in a table
+   */
+  public Samples withRowLabels(String name, List<String> rowLabels) {
+    if (!rowLabels.isEmpty() && rowLabels.size() != count()) {
+      throw Require.invalid(
+          "there are %d row labels, but each of the %d samples needs one",
+          rowLabels.size(), count());
+    }
+    return with(labels.withRows(new RowLabels(name, List.copyOf(rowLabels), Set.of())));
+  }
+
+  /**
+   * All samples but these. Their labels are remembered, so that {@link #pairedWith} leaves out
+   * their partners. Samples with no labels are first labelled with their row numbers, from 1.
+   */
+  public Samples withoutRows(int... indices) {
+    return Pairing.withoutRows(this, indices);
+  }
+
+  /**
+   * These samples and their targets, lined up by their {@link #rowLabels}, without the rows that
+   * were dropped from either. Regression and metrics do this themselves; call it before you split
+   * or shuffle.
+   *
+   * @return the pairs in these samples' order. Sets that lack labels are returned as they are
+   * @throws IllegalArgumentException if a label is in only one set, or the pairing is ambiguous
+   */
+  public Pairs pairedWith(Samples targets) {
+    return Pairing.of(this, targets);
   }
 
   /** The same values, stated to be in this unit. */

@@ -1,5 +1,8 @@
 package io.github.bayesrisk.data;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Joins each sample of one set with that of another, as they are read. */
 final class SideBySide {
   private SideBySide() {}
@@ -39,6 +42,14 @@ final class SideBySide {
                     }
                   }
                 })
-        .with(Labels.of(unit).withGroups(left.groups().isEmpty() ? right.groups() : left.groups()));
+        .with(
+            Labels.of(unit)
+                .withRows(left.labels().rows())
+                .withColumnNames(
+                    left.columnNames().isEmpty() || right.columnNames().isEmpty()
+                        ? List.of()
+                        : Stream.concat(left.columnNames().stream(), right.columnNames().stream())
+                            .toList())
+                .withGroups(left.groups().isEmpty() ? right.groups() : left.groups()));
   }
 }

@@ -6,6 +6,7 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.TextTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -3,6 +3,7 @@ package io.github.bayesrisk.eval;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
@@ -14,7 +15,10 @@ import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * An affine map whose regularisation was chosen by its squared error on its own training samples,
@@ -29,8 +33,16 @@ public final class CrossValidation {
   private final Lazy<Double> heldOutError;
   private final LowRankMap map;
 
+  /** True targets, and their held-out predictions. */
+  private final Supplier<Samples.Pairs> heldOut;
+
   CrossValidation(
-      String strengthName, double strength, LowRankMap map, Supplier<Double> heldOutError) {
+      String strengthName,
+      double strength,
+      LowRankMap map,
+      Supplier<Double> heldOutError,
+      Supplier<Samples.Pairs> heldOut) {
+    this.heldOut = heldOut;
     this.strengthName = strengthName;
     this.strength = strength;
     this.heldOutError = new Lazy<>(heldOutError);
@@ -68,7 +80,15 @@ public final class CrossValidation {
           Blend blend = choice.get();
           BayesRisk problem = Internals.wrap(blend.problem(), BayesRisk.class);
           return new CrossValidation(
-              "blend weight", blend.weight(), problem.optimalMap(), problem::heldOutRisk);
+              "blend weight",
+              blend.weight(),
+              problem.optimalMap(),
+              problem::heldOutRisk,
+              () -> {
+                throw new IllegalStateException(
+                    "only a fit to pairs has held-out predictions: for this one use"
+                        + " BayesRisk.inverse(samples, operator, noise).posterior().errorBars");
+              });
         });
   }
 
@@ -76,9 +96,17 @@ public final class CrossValidation {
    * Reduced-rank ridge regression, as {@link BayesRisk#fromPairs(Samples, Samples, double)}, by
    * 4-fold cross-validation. The ridge is chosen first, and then the rank: the best of 1 to 16, 24,
    * 32, 48, … 256 and no limit. Above 2,666 samples, not every fold is used.
+   *
+   * <p>Flat samples are {@linkplain BayesRisk#standardised standardised} within each fold, so the
+   * predictions are the same in any units. The map works in yours.
+   *
+   * @param inputs and {@code targets} are lined up by their row labels, if both have them
+   * @param seed decides the folds
+   * @throws IllegalArgumentException unless there is one target for each input, and at least 4
+   *     distinct pairs
    */
   public static CrossValidation fromPairs(Samples inputs, Samples targets, long seed) {
-    return fromPairs(inputs, targets, Folds.random(FOLDS, seed));
+    return search(inputs, targets, Folds.random(FOLDS, seed), true, OptionalLong.of(seed));
   }
 
   /**
@@ -86,11 +114,48 @@ public final class CrossValidation {
    * ones.
    */
   public static CrossValidation fromPairs(Samples inputs, Samples targets, Folds division) {
-    inputs.requirePaired("inputs", targets, "targets");
+    return search(inputs, targets, division, true, OptionalLong.empty());
+  }
+
+  /**
+   * As {@link #fromPairs(Samples, Samples, Folds)}, without standardising. This suits columns that
+   * share a unit and whose sizes mean something, such as spectra, where a faint channel is mostly
+   * noise.
+   */
+  public static CrossValidation fromPairsAsGiven(Samples inputs, Samples targets, Folds division) {
+    return search(inputs, targets, division, false, OptionalLong.empty());
+  }
+
+  private static CrossValidation search(
+      Samples inputs,
+      Samples targets,
+      Folds division,
+      boolean standardise,
+      OptionalLong residualSeed) {
     return Memory.guard(
         () -> "cross-validation of " + inputs,
         "use fewer pairs",
-        () -> new RidgeSearch(inputs, targets, division).choose());
+        () ->
+            new RidgeSearch(inputs.pairedWith(targets), division, standardise)
+                .choose(residualSeed));
+  }
+
+  /**
+   * For pairs, the {@link #map} with intervals from its held-out residuals. It can be saved.
+   *
+   * @param level the share of new targets that the intervals are to hold, such as 0.95
+   * @throws IllegalArgumentException if there are too few samples for that level: 19 for 0.95
+   */
+  public PredictionIntervals intervals(double level) {
+    Samples.Pairs both = heldOut.get();
+    DMatrixRMaj residuals = both.inputs().toMatrix();
+    CommonOps_DDRM.subtractEquals(residuals, both.targets().toMatrix());
+    return PredictionIntervals.of(map, level, Samples.wrap(residuals, map.outputShape()));
+  }
+
+  /** For pairs, the held-out R² of each target, as one sample with the targets' names. */
+  public Samples heldOutRSquared() {
+    return Metrics.rSquaredOfEach(heldOut.get().inputs(), heldOut.get().targets());
   }
 
   /** The map, fitted to all the samples with what was chosen. */
@@ -98,7 +163,10 @@ public final class CrossValidation {
     return map;
   }
 
-  /** The chosen weight of the prior in the blend or, for pairs, the chosen ridge. */
+  /**
+   * The chosen weight of the prior in the blend or, for pairs, the chosen ridge, on the inputs as
+   * they were standardised.
+   */
   public double strength() {
     return strength;
   }
@@ -108,7 +176,7 @@ public final class CrossValidation {
     return map.rank();
   }
 
-  /** The cross-validated squared error of a whole sample. */
+  /** The cross-validated squared error of a whole sample, in the targets' own units. */
   public double heldOutError() {
     return heldOutError.get();
   }

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.TextTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

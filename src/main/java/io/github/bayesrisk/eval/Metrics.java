@@ -4,19 +4,24 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Determination;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.Supplier;
+import org.ejml.data.DMatrixRMaj;
 
 /**
  * How near estimates are to the truth, sample by sample. Nothing is clipped, and no peak is
  * guessed. Time is in proportion to the number of values, and no sample is copied whole.
  *
- * <p>Each call throws an {@link IllegalArgumentException} if the two sets differ in count or shape,
- * or if one is pixels in [0, 1] and the other unscaled pixels.
+ * <p>Named columns are matched by name, and labelled rows by label. Each call throws an {@link
+ * IllegalArgumentException} if the two sets differ in count or shape, or if one is pixels in [0, 1]
+ * and the other unscaled pixels.
  */
 public final class Metrics {
   private static final int VALUES_PER_TASK = 1 << 16;
@@ -58,14 +63,41 @@ public final class Metrics {
 
   /**
    * R² over all samples: 1 less the squared error over that of the true samples' own mean, which
-   * must not be zero. It copies both sets.
+   * must not be zero. Columns in large units dominate it: for a table, see {@link #rSquaredOfEach}.
+   * It copies both sets.
    */
   public static double rSquared(Samples truth, Samples estimate) {
-    requireComparable(truth, estimate);
+    Samples.Pairs both = comparable(truth, estimate);
     return Memory.guard(
         () -> "R² of " + truth,
         "take a slice of the samples",
-        () -> Determination.of(truth.toMatrix(), estimate.toMatrix()));
+        () -> Determination.of(both.inputs().toMatrix(), both.targets().toMatrix()));
+  }
+
+  /**
+   * R² of each column on its own, which unlike {@link #rSquared} does not depend on their units.
+   *
+   * @return one sample, with the truth's column names
+   * @throws IllegalArgumentException if a true column is constant
+   */
+  public static Samples rSquaredOfEach(Samples truth, Samples estimate) {
+    Samples.Pairs both = comparable(truth, estimate);
+    double[] scores =
+        Memory.guard(
+            () -> "R² of " + truth,
+            "take a slice of the samples",
+            () -> {
+              DMatrixRMaj real = both.inputs().toMatrix();
+              DMatrixRMaj estimated = both.targets().toMatrix();
+              return Vectors.of(
+                  real.numCols,
+                  j ->
+                      Determination.of(
+                          Matrices.columns(real, j, j + 1), Matrices.columns(estimated, j, j + 1)));
+            });
+    return Samples.wrap(Matrices.rowView(scores), truth.shape())
+        .withColumnNames(truth.columnNames())
+        .withRowLabels("score", List.of("R²"));
   }
 
   /** PSNR with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
@@ -118,6 +150,13 @@ public final class Metrics {
     truth.requirePaired("true samples", other, name);
   }
 
+  /** The truth, and the estimates in the order of its rows and columns. */
+  private static Samples.Pairs comparable(Samples truth, Samples estimate) {
+    Samples.Pairs both = truth.pairedWith(NamedColumns.align(estimate, truth.columnNames()));
+    requireComparable(both.inputs(), both.targets());
+    return both;
+  }
+
   private static void requireComparable(Samples truth, Samples estimate) {
     requirePaired(truth, "estimates", estimate);
     truth.shape().requireFits("the estimates", estimate);
@@ -131,16 +170,17 @@ public final class Metrics {
 
   private static Scores score(
       String name, Samples truth, Samples estimate, Supplier<Metric> newMetric) {
-    requireComparable(truth, estimate);
-    double[] scores = new double[truth.count()];
+    Samples.Pairs both = comparable(truth, estimate);
+    double[] scores = new double[both.inputs().count()];
     Memory.guard(
         () -> "the " + name + " of " + truth,
         "use smaller samples",
         () ->
-            truth.forEachBatchWith(
-                estimate,
-                (first, truths, estimates) ->
-                    scoreBatch(truths, estimates, newMetric, scores, first)));
+            both.inputs()
+                .forEachBatchWith(
+                    both.targets(),
+                    (first, truths, estimates) ->
+                        scoreBatch(truths, estimates, newMetric, scores, first)));
     return new Scores(name, scores);
   }
 

@@ -1,11 +1,17 @@
 package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Projection;
+import io.github.bayesrisk.internal.lowrank.Statement;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,19 +37,27 @@ final class NestedErrors {
   private final double[] inputCentre;
   private final double[] targetCentre;
 
-  private NestedErrors(BayesRisk problem, LowRankMap largest) {
-    encoder = largest.encoder();
-    decoder = largest.decoder();
-    inputCentre = problem.inputCentre();
-    targetCentre = problem.optimalMap(0).bias();
+  private final Statement statement;
+
+  private NestedErrors(Statement statement, AffineMap largest) {
+    this.statement = statement;
+    encoder = largest.factors().encoder();
+    decoder = Matrices.transpose(largest.factors().decoderRows());
+    inputCentre = statement.centreOf(statement.input());
+    targetCentre = statement.centreOf(statement.target());
   }
 
-  /** The mean squared error of a whole sample at each of the ascending ranks. */
+  /**
+   * The mean squared error of a whole sample at each of the ascending ranks, in the units of risks.
+   */
   static double[] of(BayesRisk problem, int[] ranks, Samples observed, Samples truth) {
+    Problem content = Internals.open(problem, Problem.class);
+    Statement statement = content.statement();
     LowRankMap largest = problem.optimalMap(ranks[ranks.length - 1]);
-    largest.inputShape().requireFits("the observations", observed);
-    largest.outputShape().requireFits("the true samples", truth);
-    double[] errors = new NestedErrors(problem, largest).atEveryRank(observed, truth);
+    double[] errors =
+        new NestedErrors(statement, statement.standardise(Internals.open(largest, AffineMap.class)))
+            .atEveryRank(
+                content.align(observed), statement.target().align("the true samples", truth));
     Map<Integer, Double> direct = new HashMap<>();
     return Arrays.stream(ranks)
         .map(rank -> Math.min(rank, largest.rank()))
@@ -52,19 +66,22 @@ final class NestedErrors {
                 errors[rank] >= RESOLUTION * errors[0]
                     ? errors[rank]
                     : direct.computeIfAbsent(
-                        rank, own -> meanError(problem.optimalMap(own), observed, truth)))
+                        rank, own -> meanError(problem, problem.optimalMap(own), observed, truth)))
         .toArray();
   }
 
-  /** The mean squared error of any one map, without holding all its estimates. */
-  static double meanError(LowRankMap map, Samples observed, Samples truth) {
+  /** The same for any one estimator, without holding all its estimates. */
+  static double meanError(BayesRisk problem, Estimator estimator, Samples observed, Samples truth) {
+    Projection target = Internals.open(problem, Problem.class).statement().target();
     return meanOverBlocks(
         observed,
-        truth,
+        target.align("the true samples", truth),
         1,
-        (inputs, truths) ->
-            new double[] {Vectors.sum(Metrics.squaredError(truths, map.apply(inputs)).values())})[
-        0];
+        (inputs, truths) -> {
+          DMatrixRMaj errors = target.align("the estimates", estimator.apply(inputs)).toMatrix();
+          CommonOps_DDRM.subtractEquals(errors, truths.toMatrix());
+          return new double[] {Matrices.squaredNorm(target.standardise(errors))};
+        })[0];
   }
 
   private double[] atEveryRank(Samples observed, Samples truth) {
@@ -73,10 +90,14 @@ final class NestedErrors {
         truth,
         encoder.numRows + 1,
         (inputs, truths) -> {
-          DMatrixRMaj targets = Matrices.subtractFromRows(truths.toMatrix(), targetCentre);
+          DMatrixRMaj targets =
+              Matrices.subtractFromRows(
+                  statement.target().standardise(truths.toMatrix()), targetCentre);
           DMatrixRMaj codes =
               Dense.multiplyTransB(
-                  Matrices.subtractFromRows(inputs.toMatrix(), inputCentre), encoder);
+                  Matrices.subtractFromRows(
+                      statement.input().standardise(inputs.toMatrix()), inputCentre),
+                  encoder);
           DMatrixRMaj ideal = Dense.multiply(targets, decoder);
           double[] available = Matrices.columnSquaredNorms(ideal);
           CommonOps_DDRM.subtractEquals(codes, ideal);

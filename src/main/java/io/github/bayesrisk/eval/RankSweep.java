@@ -5,6 +5,7 @@ import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.TextTable;
 import io.github.bayesrisk.io.SampleFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,11 +60,14 @@ public final class RankSweep {
    * Sweeps the optimal maps. All the ranks together take about as long as fitting and applying the
    * largest.
    *
-   * @param observed held-out inputs
-   * @param truth the target of each
+   * @param inputs held-out observations
+   * @param targets the truth for each
    * @param ranks in any order; the sweep has them ascending, each once
    */
-  public static RankSweep of(BayesRisk problem, Samples observed, Samples truth, int... ranks) {
+  public static RankSweep of(BayesRisk problem, Samples inputs, Samples targets, int... ranks) {
+    Samples.Pairs pairs = inputs.pairedWith(targets);
+    Samples observed = pairs.inputs();
+    Samples truth = pairs.targets();
     Require.atLeast("the number of ranks", ranks.length, 1);
     Metrics.requirePaired(truth, "observations", observed);
     int[] ascending = Arrays.stream(ranks).distinct().sorted().toArray();
@@ -86,7 +90,7 @@ public final class RankSweep {
     for (int i = 0; i < ranks.length; i++) {
       LowRankMap map = mapOfRank.apply(ranks[i]);
       curves.risks[i] = problem.risk(map);
-      curves.errors[i] = NestedErrors.meanError(map, observed, truth);
+      curves.errors[i] = NestedErrors.meanError(problem, map, observed, truth);
     }
     Map<String, Curves> all = new LinkedHashMap<>(methods);
     all.put(method, curves);

@@ -38,8 +38,14 @@ public final class FeatureGraph {
   final Lazy<Optional<Elimination>> elimination = new Lazy<>(() -> Elimination.of(this));
 
   private final int features;
+  private final List<String> names;
 
   private FeatureGraph(int features, List<Edge> edges) {
+    this(features, edges, List.of());
+  }
+
+  private FeatureGraph(int features, List<Edge> edges, List<String> names) {
+    this.names = names;
     this.features = Require.atLeast("the number of features", features, 1);
     from = edges.stream().mapToInt(Edge::from).toArray();
     to = edges.stream().mapToInt(Edge::to).toArray();
@@ -101,13 +107,17 @@ public final class FeatureGraph {
     double[] scale =
         Vectors.reciprocals(
             Vectors.of(variances.length, j -> normalise ? Math.sqrt(variances[j]) : 1));
-    return joining(
-        scale.length,
-        (first, end) -> {
-          DMatrixRMaj rows = content.covarianceRows(first, end);
-          return Matrices.scaleRows(Matrices.scaleColumns(rows, scale), i -> scale[first + i]);
-        },
-        threshold);
+    FeatureGraph graph =
+        joining(
+            scale.length,
+            (first, end) ->
+                Matrices.scaleRows(
+                    Matrices.scaleColumns(content.covarianceRows(first, end), scale),
+                    i -> scale[first + i]),
+            threshold);
+    return content.names().isEmpty()
+        ? graph
+        : new FeatureGraph(scale.length, graph.edges(), content.names());
   }
 
   private static FeatureGraph joining(
@@ -147,6 +157,11 @@ public final class FeatureGraph {
   /** p. */
   public int featureCount() {
     return features;
+  }
+
+  /** The names of the features, if the graph came from moments that had them. */
+  public List<String> featureNames() {
+    return names;
   }
 
   /** The number of joined pairs. */

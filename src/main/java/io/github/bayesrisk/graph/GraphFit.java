@@ -2,13 +2,16 @@ package io.github.bayesrisk.graph;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,6 +25,10 @@ public final class GraphFit implements Estimator {
   private final Penalties penalties;
   private final Convergence convergence;
   private final String description;
+  private final List<String> featureNames;
+
+  /** One name, or none. */
+  private final List<String> targetNames;
 
   private GraphFit(
       double[] coefficients,
@@ -29,7 +36,11 @@ public final class GraphFit implements Estimator {
       int[] labels,
       Penalties penalties,
       Convergence convergence,
-      String description) {
+      String description,
+      List<String> featureNames,
+      List<String> targetNames) {
+    this.featureNames = featureNames;
+    this.targetNames = targetNames;
     this.coefficients =
         Require.finite("the list of coefficients", coefficients.clone(), labels.length);
     this.intercept = intercept;
@@ -48,7 +59,42 @@ public final class GraphFit implements Estimator {
       Convergence convergence,
       String description) {
     return new GraphFit(
-        coefficients, intercept, clusterLabels, penalties, convergence, description);
+        coefficients,
+        intercept,
+        clusterLabels,
+        penalties,
+        convergence,
+        description,
+        List.of(),
+        List.of());
+  }
+
+  /** The same fit with a name for each feature and one for the target. Either list may be empty. */
+  public GraphFit withNames(List<String> features, List<String> target) {
+    if (!(features.isEmpty() || features.size() == labels.length) || target.size() > 1) {
+      throw Require.invalid(
+          "there are %d and %d names, but the fit has %d features and one target",
+          features.size(), target.size(), labels.length);
+    }
+    return new GraphFit(
+        coefficients,
+        intercept,
+        labels,
+        penalties,
+        convergence,
+        description,
+        List.copyOf(features),
+        List.copyOf(target));
+  }
+
+  /** The name of each feature, or an empty list. */
+  public List<String> featureNames() {
+    return featureNames;
+  }
+
+  /** The name of y, if it had one. */
+  public Optional<String> targetName() {
+    return targetNames.stream().findFirst();
   }
 
   /** β. Features that were not selected have exactly 0. */
@@ -74,6 +120,17 @@ public final class GraphFit implements Estimator {
                 Collectors.groupingBy(
                     j -> labels[j], TreeMap::new, Collectors.toUnmodifiableList()))
             .values());
+  }
+
+  /** The {@link #clusters} by name. Features that have none go by their numbers. */
+  public List<List<String>> namedClusters() {
+    return clusters().stream()
+        .map(
+            cluster ->
+                cluster.stream()
+                    .map(j -> featureNames.isEmpty() ? j.toString() : featureNames.get(j))
+                    .toList())
+        .toList();
   }
 
   /** Each feature's place in {@link #clusters}, or -1 if it was not selected. */
@@ -107,12 +164,15 @@ public final class GraphFit implements Estimator {
     return Vectors.of(products.length, i -> products[i] + intercept);
   }
 
-  /** The predictions, as samples of one value. */
+  /** The predictions, as samples of one value. Named features are found by name. */
   @Override
-  public Samples apply(Samples observations) {
+  public Samples apply(Samples features) {
+    Samples observations = NamedColumns.align(features, featureNames);
     Shape.of(coefficients.length).requireFits("the observations", observations);
-    return observations.mapBlocks(
-        Shape.of(1), rows -> DMatrixRMaj.wrap(rows.numRows, 1, predict(rows)));
+    return observations
+        .mapBlocks(Shape.of(1), rows -> DMatrixRMaj.wrap(rows.numRows, 1, predict(rows)))
+        .withUnit(Scale.Unit.NUMBERS)
+        .withColumnNames(targetNames);
   }
 
   /** R²: 1 less the squared error over that of y's own mean, unweighted. y must not be constant. */

@@ -3,7 +3,9 @@ package io.github.bayesrisk.graph;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.NotConvergedException;
 import io.github.bayesrisk.data.Folds;
+import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
@@ -141,7 +143,9 @@ public final class GraphTotalVariation {
   public PenaltyChoice crossValidate(DMatrixRMaj x, double[] y, Folds folds) {
     return guarded(
         x,
-        () -> new PenaltySearch(this, x, y, folds, settings.progress).automatic(graph(x.numCols)));
+        () ->
+            new PenaltySearch(this, x, y, List.of(), folds, settings.progress)
+                .automatic(graph(x.numCols)));
   }
 
   /** As {@link #crossValidate(DMatrixRMaj, double[], Folds)}, among these candidates only. */
@@ -149,7 +153,55 @@ public final class GraphTotalVariation {
       DMatrixRMaj x, double[] y, Folds folds, List<Penalties> candidates) {
     Require.atLeast("the number of candidates", candidates.size(), 1);
     return guarded(
-        x, () -> new PenaltySearch(this, x, y, folds, settings.progress).among(candidates));
+        x,
+        () -> new PenaltySearch(this, x, y, List.of(), folds, settings.progress).among(candidates));
+  }
+
+  /**
+   * As {@link #fit(DMatrixRMaj, double[])}, for tables. The fit keeps their names, and finds the
+   * graph's features by name if it has names.
+   *
+   * @param target one value for each row, lined up with the features by their row labels
+   */
+  public GraphFit fit(Samples features, Samples target) {
+    Samples.Pairs pairs = paired(features, target);
+    return named(fit(pairs.inputs().toMatrix(), pairs.targets().toMatrix().data), pairs);
+  }
+
+  /**
+   * As {@link #crossValidate(DMatrixRMaj, double[], Folds)}, for tables as in {@link #fit(Samples,
+   * Samples)}. Their groups are held out together.
+   */
+  public PenaltyChoice crossValidate(Samples features, Samples target, Folds folds) {
+    Samples.Pairs pairs = paired(features, target);
+    DMatrixRMaj x = pairs.inputs().toMatrix();
+    List<String> groups = pairs.inputs().beside(pairs.targets()).groups();
+    PenaltyChoice choice =
+        guarded(
+            x,
+            () ->
+                new PenaltySearch(
+                        this, x, pairs.targets().toMatrix().data, groups, folds, settings.progress)
+                    .automatic(graph(x.numCols)));
+    return new PenaltyChoice(named(choice.fit(), pairs), choice.heldOutErrors());
+  }
+
+  private Samples.Pairs paired(Samples features, Samples target) {
+    if (target.shape().size() != 1) {
+      throw Require.invalid(
+          "the target has %d columns, but must have one: choose it with Samples.columns",
+          target.shape().size());
+    }
+    Samples.Pairs pairs =
+        NamedColumns.align(
+                features, settings.graph == null ? List.of() : settings.graph.featureNames())
+            .pairedWith(target);
+    pairs.inputs().requirePaired("rows of features", pairs.targets(), "targets");
+    return pairs;
+  }
+
+  private static GraphFit named(GraphFit fit, Samples.Pairs pairs) {
+    return fit.withNames(pairs.inputs().columnNames(), pairs.targets().columnNames());
   }
 
   private static <T> T guarded(DMatrixRMaj x, Supplier<T> work) {

@@ -35,16 +35,21 @@ final class PenaltySearch {
   private double heldOutWeight;
 
   PenaltySearch(
-      GraphTotalVariation regression, DMatrixRMaj x, double[] y, Folds folds, Progress progress) {
+      GraphTotalVariation regression,
+      DMatrixRMaj x,
+      double[] y,
+      List<String> groups,
+      Folds folds,
+      Progress progress) {
     this.regression = regression;
     this.folds = folds;
     this.progress = progress;
     double[] weights = regression.weightsFor(x, y);
     whole = regression.design(x, y, weights);
-    for (Folds.Fold fold :
-        folds.split(
-            Samples.wrap(x, Shape.of(x.numCols))
-                .beside(Samples.wrap(DMatrixRMaj.wrap(y.length, 1, y), Shape.of(1))))) {
+    Samples pairs =
+        Samples.wrap(x, Shape.of(x.numCols))
+            .beside(Samples.wrap(DMatrixRMaj.wrap(y.length, 1, y), Shape.of(1)));
+    for (Folds.Fold fold : folds.split(groups.isEmpty() ? pairs : pairs.withGroups(groups))) {
       double[] kept = select(weights, fold.train());
       // A penalty means the same in each fold only if their weights have the same mean.
       double keptMean =

@@ -66,8 +66,8 @@ final class IndexColumns {
         throw Require.invalid(
             "column '%s' is ambiguous: it looks like row numbers or dates, not data; leave it out"
                 + " with SampleFiles.read(path, TableFormat.auto().withoutColumns(\"%s\")), or keep"
-                + " it with withAllColumns()",
-            name, name);
+                + " it with withAllColumns(), or as labels with withRowLabels(\"%s\")",
+            name, name, name);
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.support.Internals;
@@ -20,6 +21,8 @@ final class MapFormat {
         .text("input_unit", content.inputScale().unit().name())
         .number("input_magnitude" + suffix, content.inputScale().magnitude())
         .text("output_unit", content.outputUnit().name())
+        .names("input_names", map.inputNames())
+        .names("output_names", map.outputNames())
         .shape("input_shape", map.inputShape())
         .shape("output_shape", map.outputShape())
         .matrix("encoder" + suffix, map.encoder())
@@ -43,6 +46,18 @@ final class MapFormat {
     return archive.vector("log_weights", logWeights);
   }
 
+  static ModelArchive.Builder addIntervals(
+      ModelArchive.Builder archive, PredictionIntervals intervals) {
+    return add(archive.text("description", intervals.map().description()), "", intervals.map())
+        .number("level", intervals.level())
+        .vector("half_widths", intervals.halfWidths());
+  }
+
+  static PredictionIntervals readIntervals(ModelArchive archive) throws IOException {
+    return PredictionIntervals.of(
+        read(archive, ""), archive.number("level"), archive.matrix("half_widths").data);
+  }
+
   static LowRankMap read(ModelArchive archive, String suffix) throws IOException {
     LowRankMap map =
         LowRankMap.of(archive.matrix("encoder" + suffix), archive.matrix("decoder" + suffix))
@@ -58,6 +73,7 @@ final class MapFormat {
             archive.number("input_magnitude" + suffix));
     return Internals.wrap(
         Internals.open(map, AffineMap.class)
+            .withNames(archive.names("input_names"), archive.names("output_names"))
             .withScales(input, Scale.Unit.valueOf(archive.text("output_unit"))),
         LowRankMap.class);
   }

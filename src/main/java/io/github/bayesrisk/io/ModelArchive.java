@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -26,6 +27,7 @@ final class ModelArchive {
   private static final String KIND_KEY = "kind";
   private static final String LAYOUT = "_layout";
   private static final int MAX_TEXT_BYTES = 1 << 22;
+  private static final int MAX_NAMES_BYTES = 1 << 28;
 
   /** NumPy's unicode strings. */
   private static final Charset UTF_32 = Charset.forName("UTF-32LE");
@@ -77,6 +79,28 @@ final class ModelArchive {
         throw new IOException("its array '" + name + "' is not one string");
       }
       return new String(bytes, UTF_32).replace("\0", "");
+    }
+  }
+
+  /** An array of strings, which a file of version 1 does not have. */
+  List<String> names(String name) throws IOException {
+    if (version == 1) {
+      return List.of();
+    }
+    try (var in = new DataInputStream(archive.source(name).open())) {
+      ArrayHeader header = NpyFormat.parse(in);
+      byte[] bytes = in.readNBytes(MAX_NAMES_BYTES);
+      int count = header.dimensions().size() == 1 ? header.dimensions().get(0) : -1;
+      int width = count > 0 ? bytes.length / count : Integer.BYTES;
+      if (width == 0
+          || (long) count * width != bytes.length
+          || !header.code().equals("U" + width / Integer.BYTES)
+          || in.read() >= 0) {
+        throw new IOException("its array '" + name + "' is not a list of names");
+      }
+      return IntStream.range(0, count)
+          .mapToObj(i -> new String(bytes, i * width, width, UTF_32).replace("\0", ""))
+          .toList();
     }
   }
 
@@ -158,6 +182,24 @@ final class ModelArchive {
           out -> {
             NpyFormat.writeHeader("U" + bytes.length / Integer.BYTES, new int[0], out);
             out.write(bytes);
+          });
+      return this;
+    }
+
+    Builder names(String name, List<String> names) {
+      int width = Math.max(1, names.stream().mapToInt(String::length).max().orElse(0));
+      if ((long) Integer.BYTES * width * names.size() > MAX_NAMES_BYTES) {
+        throw Require.invalid(
+            "there are %d names of up to %d characters, but the limit is %d in all",
+            names.size(), width, MAX_NAMES_BYTES / Integer.BYTES);
+      }
+      arrays.put(
+          name,
+          out -> {
+            NpyFormat.writeHeader("U" + width, new int[] {names.size()}, out);
+            for (String each : names) {
+              out.write(Arrays.copyOf(each.getBytes(UTF_32), Integer.BYTES * width));
+            }
           });
       return this;
     }

@@ -4,6 +4,7 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.Posterior;
+import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.graph.GraphFit;
 import io.github.bayesrisk.internal.lowrank.Problem;
@@ -57,6 +58,11 @@ public final class ModelFiles {
                   MapFormat.add(archive.text("description", map.description()), "", map),
               (archive, given) -> MapFormat.read(archive, "")),
           new Kind<>(
+              "intervals",
+              PredictionIntervals.class,
+              MapFormat::addIntervals,
+              (archive, given) -> MapFormat.readIntervals(archive)),
+          new Kind<>(
               "mixture",
               MixtureEstimator.class,
               MapFormat::addMixture,
@@ -82,8 +88,8 @@ public final class ModelFiles {
   private ModelFiles() {}
 
   /**
-   * Saves a {@link LowRankMap}, {@link Posterior}, {@link MixtureEstimator}, {@link GraphFit} or
-   * {@link TrainedNetwork}.
+   * Saves a {@link LowRankMap}, {@link PredictionIntervals}, {@link Posterior}, {@link
+   * MixtureEstimator}, {@link GraphFit} or {@link TrainedNetwork}.
    *
    * @throws IllegalArgumentException for any other estimator. Solvers have nothing fitted to save
    */

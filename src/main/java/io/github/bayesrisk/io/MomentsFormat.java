@@ -32,6 +32,7 @@ final class MomentsFormat {
     Sampling sampling = moments.sampling();
     archive
         .shape("shape", moments.shape())
+        .names("names", moments.names())
         .text("unit", moments.unit().name())
         .integer("count", moments.count())
         .number(SHARE, sampling.share())
@@ -105,18 +106,19 @@ final class MomentsFormat {
     double effective =
         Require.nonNegative("the effective count", archive.number("effective_count"));
     return new SignalMoments(
-        shape,
-        Scale.Unit.valueOf(archive.text("unit")),
-        mean,
-        hasExplicit ? explicit(archive, mean, shape.size()) : null,
-        new StructuredCovariance(
-            archive.has(SPECTRUM) ? spectrum(archive, shape) : null,
-            variances(archive, "diagonal", 1, shape.size())),
-        omitted,
-        new Sampling(
-            Require.nonNegative("the samples' share", archive.number(SHARE)),
-            effective > 0 ? effective : Double.POSITIVE_INFINITY,
-            null));
+            shape,
+            Scale.Unit.valueOf(archive.text("unit")),
+            mean,
+            hasExplicit ? explicit(archive, mean, shape.size()) : null,
+            new StructuredCovariance(
+                archive.has(SPECTRUM) ? spectrum(archive, shape) : null,
+                variances(archive, "diagonal", 1, shape.size())),
+            omitted,
+            new Sampling(
+                Require.nonNegative("the samples' share", archive.number(SHARE)),
+                effective > 0 ? effective : Double.POSITIVE_INFINITY,
+                null))
+        .withNames(archive.names("names"));
   }
 
   private static ExplicitMoments explicit(ModelArchive archive, Mean mean, int size)

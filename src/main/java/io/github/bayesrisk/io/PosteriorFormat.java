@@ -66,7 +66,11 @@ final class PosteriorFormat {
 
   private static void addSide(
       ModelArchive.Builder archive, String name, Projection side, Noise noise) {
-    archive.shape(name + "_shape", side.shape()).text(name + "_unit", side.unit().name());
+    archive
+        .shape(name + "_shape", side.shape())
+        .text(name + "_unit", side.unit().name())
+        .names(name + "_names", side.names())
+        .vector(name + "_gains", side.gains());
     if (!noise.isIndependent()) {
       archive.matrix(name + "_noise_covariance", noise.covariance(side.size()));
     } else {
@@ -123,8 +127,16 @@ final class PosteriorFormat {
     if (operator != null) {
       operator.outputShape().requireFits("the " + name + " samples", shape);
     }
+    double[] gains = archive.matrix(name + "_gains").data;
+    Arrays.stream(Require.finite("the gains", gains, gains.length == 0 ? 0 : shape.size()))
+        .forEach(gain -> Require.positive("a gain", gain));
     return new Projection(
-        shape, Scale.Unit.valueOf(archive.text(name + "_unit")), operator, firstValue);
+        shape,
+        Scale.Unit.valueOf(archive.text(name + "_unit")),
+        archive.names(name + "_names"),
+        operator,
+        firstValue,
+        gains);
   }
 
   private static Noise noise(ModelArchive archive, String name) throws IOException {

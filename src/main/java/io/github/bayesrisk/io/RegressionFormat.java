@@ -12,6 +12,8 @@ final class RegressionFormat {
   static ModelArchive.Builder add(ModelArchive.Builder archive, GraphFit fit) {
     return archive
         .text("description", fit.description())
+        .names("input_names", fit.featureNames())
+        .names("output_names", fit.targetName().stream().toList())
         .vector("coefficients", fit.coefficients())
         .number("intercept", fit.intercept())
         .integers("clusters", fit.clusterLabels())
@@ -25,14 +27,16 @@ final class RegressionFormat {
 
   static GraphFit read(ModelArchive archive) throws IOException {
     return GraphFit.of(
-        archive.matrix("coefficients").data,
-        archive.number("intercept"),
-        archive.integers("clusters"),
-        new Penalties(archive.number("lasso"), archive.number("tv"), archive.number("smoothness")),
-        new Convergence(
-            archive.number("objective"),
-            archive.number("gap"),
-            (int) archive.integer("iterations")),
-        archive.text("description"));
+            archive.matrix("coefficients").data,
+            archive.number("intercept"),
+            archive.integers("clusters"),
+            new Penalties(
+                archive.number("lasso"), archive.number("tv"), archive.number("smoothness")),
+            new Convergence(
+                archive.number("objective"),
+                archive.number("gap"),
+                (int) archive.integer("iterations")),
+            archive.text("description"))
+        .withNames(archive.names("input_names"), archive.names("output_names"));
   }
 }

@@ -1,12 +1,15 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.internal.support.Require;
+import java.lang.invoke.VarHandle;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,35 +18,40 @@ import org.jspecify.annotations.Nullable;
  * for choosing.
  */
 public final class TableFormat {
-  private static final TableFormat AUTO =
-      new TableFormat(null, null, null, 0, null, null, null, false);
+  private static final TableFormat AUTO = new TableFormat();
 
-  final @Nullable Boolean header;
-  final @Nullable Character separator;
-  final @Nullable Character decimalMark;
-  final int skippedLines;
-  final @Nullable List<String> included;
-  final @Nullable List<String> excluded;
-  final @Nullable Charset charset;
-  final boolean allRows;
+  // Each is set only on a new copy, before that is returned.
+  @Nullable Boolean header;
+  @Nullable Character separator;
+  @Nullable Character decimalMark;
+  int skippedLines;
+  @Nullable List<String> included;
+  @Nullable List<String> excluded;
+  @Nullable Charset charset;
+  boolean allRows;
+  @Nullable String rowLabels;
+  TableGaps.Policy missing = TableGaps.Policy.REFUSE;
+  @Nullable Moments fillFrom;
 
-  private TableFormat(
-      @Nullable Boolean header,
-      @Nullable Character separator,
-      @Nullable Character decimalMark,
-      int skippedLines,
-      @Nullable List<String> included,
-      @Nullable List<String> excluded,
-      @Nullable Charset charset,
-      boolean allRows) {
-    this.header = header;
-    this.separator = separator;
-    this.decimalMark = decimalMark;
-    this.skippedLines = skippedLines;
-    this.included = included;
-    this.excluded = excluded;
-    this.charset = charset;
-    this.allRows = allRows;
+  private TableFormat() {}
+
+  private TableFormat with(Consumer<TableFormat> change) {
+    var next = new TableFormat();
+    next.header = header;
+    next.separator = separator;
+    next.decimalMark = decimalMark;
+    next.skippedLines = skippedLines;
+    next.included = included;
+    next.excluded = excluded;
+    next.charset = charset;
+    next.allRows = allRows;
+    next.rowLabels = rowLabels;
+    next.missing = missing;
+    next.fillFrom = fillFrom;
+    change.accept(next);
+    // As a constructor's final fields would, this lets other threads see the copy whole.
+    VarHandle.releaseFence();
+    return next;
   }
 
   /** Nothing set. */
@@ -53,14 +61,12 @@ public final class TableFormat {
 
   /** The table's first row names its columns, even if the names are numbers. */
   public TableFormat withHeader() {
-    return new TableFormat(
-        true, separator, decimalMark, skippedLines, included, excluded, charset, allRows);
+    return with(next -> next.header = true);
   }
 
   /** The table's first row is a sample. */
   public TableFormat withoutHeader() {
-    return new TableFormat(
-        false, separator, decimalMark, skippedLines, included, excluded, charset, allRows);
+    return with(next -> next.header = false);
   }
 
   /** Cells are split at this character. A space stands for any run of spaces. */
@@ -69,8 +75,7 @@ public final class TableFormat {
       throw Require.invalid(
           "the separator is '%s', but must not be a quote, # or a line break", newSeparator);
     }
-    return new TableFormat(
-        header, newSeparator, decimalMark, skippedLines, included, excluded, charset, allRows);
+    return with(next -> next.separator = newSeparator);
   }
 
   /**
@@ -80,8 +85,7 @@ public final class TableFormat {
     if (mark != '.' && mark != ',') {
       throw Require.invalid("the decimal mark is '%s', but must be '.' or ','", mark);
     }
-    return new TableFormat(
-        header, separator, mark, skippedLines, included, excluded, charset, allRows);
+    return with(next -> next.decimalMark = mark);
   }
 
   /**
@@ -90,55 +94,79 @@ public final class TableFormat {
    * @param newCharset such as {@code Charset.forName("windows-1252")}, for Excel in western Europe
    */
   public TableFormat withCharset(Charset newCharset) {
-    return new TableFormat(
-        header,
-        separator,
-        decimalMark,
-        skippedLines,
-        included,
-        excluded,
-        Objects.requireNonNull(newCharset, "the charset"),
-        allRows);
+    return with(next -> next.charset = Objects.requireNonNull(newCharset, "the charset"));
   }
 
   /** This many lines at the top of the file are not part of the table. */
   public TableFormat withSkippedLines(int lines) {
-    return new TableFormat(
-        header,
-        separator,
-        decimalMark,
-        Require.atLeast("lines", lines, 0),
-        included,
-        excluded,
-        charset,
-        allRows);
+    return with(next -> next.skippedLines = Require.atLeast("lines", lines, 0));
   }
 
   /** Only these columns are read, in this order. The others may hold anything. */
   public TableFormat withColumns(String... names) {
     Require.atLeast("the number of column names", names.length, 1);
-    return new TableFormat(
-        header, separator, decimalMark, skippedLines, List.of(names), null, charset, allRows);
+    return with(
+        next -> {
+          next.included = List.of(names);
+          next.excluded = null;
+        });
   }
 
   /** Every column but these is read. */
   public TableFormat withoutColumns(String... names) {
-    return new TableFormat(
-        header, separator, decimalMark, skippedLines, null, List.of(names), charset, allRows);
+    return with(
+        next -> {
+          next.included = null;
+          next.excluded = List.of(names);
+        });
   }
 
-  /**
-   * Columns that look like row numbers or dates are data too. Unnamed row labels are still left
-   * out.
-   */
+  /** Columns that look like row numbers or dates are data too. Unnamed row labels stay labels. */
   public TableFormat withAllColumns() {
     return withoutColumns();
   }
 
   /** Rows that look like totals or means are samples too. */
   public TableFormat withAllRows() {
-    return new TableFormat(
-        header, separator, decimalMark, skippedLines, included, excluded, charset, true);
+    return with(next -> next.allRows = true);
+  }
+
+  /**
+   * This column, which may hold anything, labels the rows and is not data. Its cells come back
+   * beside predictions, and line up the rows of paired tables.
+   */
+  public TableFormat withRowLabels(String column) {
+    return with(next -> next.rowLabels = Objects.requireNonNull(column, "the column"));
+  }
+
+  /**
+   * Rows with an empty cell, or one such as NA or NaN, are left out. Read paired tables with the
+   * same format, and their rows stay lined up: see {@code Samples.pairedWith}.
+   */
+  public TableFormat withIncompleteRowsDropped() {
+    return with(next -> next.missing = TableGaps.Policy.DROP_ROWS);
+  }
+
+  /**
+   * Each missing cell gets its conditional mean given the rest of its row, under moments that EM
+   * fits to the table. That assumes that cells are missing at random. Time is about 200·(N·p² + p³)
+   * for N rows and p columns.
+   */
+  public TableFormat withMissingCellsFilled() {
+    return with(
+        next -> {
+          next.missing = TableGaps.Policy.FILL;
+          next.fillFrom = null;
+        });
+  }
+
+  /**
+   * As {@link #withMissingCellsFilled()}, for a table too short to have moments of its own.
+   *
+   * @param moments those of the same columns, such as {@code Moments.of} the training table
+   */
+  public TableFormat withMissingCellsFilled(Moments moments) {
+    return withMissingCellsFilled().with(next -> next.fillFrom = moments);
   }
 
   @Override
@@ -156,6 +184,12 @@ public final class TableFormat {
     add.accept("columns", included);
     add.accept("all columns but", excluded);
     add.accept("all", allRows ? "rows" : null);
+    add.accept("row labels", rowLabels);
+    add.accept(
+        "missing cells",
+        missing == TableGaps.Policy.REFUSE
+            ? null
+            : missing == TableGaps.Policy.FILL ? "filled" : "dropped with their rows");
     return settings.toString();
   }
 }

@@ -30,9 +30,16 @@ final class TableReader {
   private final TableNumbers numbers;
   private final IndexColumns suspects;
   private final SummaryRows summaries;
+
+  /** The column that labels the rows, or -1. */
+  private final int labelColumn;
+
+  private final List<String> rowLabels = new ArrayList<>();
+  private final TableGaps gaps;
   private final List<Samples> blocks = new ArrayList<>();
   private DMatrixRMaj block;
   private int filled;
+  private int rows;
 
   private TableReader(TableLayout layout, TableFormat format) {
     this.layout = layout;
@@ -41,6 +48,13 @@ final class TableReader {
         IntStream.range(0, layout.width())
             .filter(column -> layout.blank().get(column) && layout.name(column).isEmpty())
             .toArray();
+    labelColumn =
+        format.rowLabels == null
+            ? layout.labelColumn()
+            : find(
+                List.of(format.rowLabels), labelsOf(IntStream.range(0, layout.width()).toArray()))[
+                0];
+    gaps = new TableGaps(format);
     columns = choose();
     labels = labelsOf(columns);
     if (!layout.names().isEmpty()) {
@@ -80,13 +94,22 @@ final class TableReader {
     reader.endBlock();
     Samples samples = Samples.concat(reader.blocks);
 
-    return layout.names().isEmpty() ? samples : samples.withColumnNames(reader.labels);
+    return reader.gaps.resolve(
+        samples
+            .withColumnNames(layout.names().isEmpty() ? List.of() : reader.labels)
+            .withRowLabels(
+                format.rowLabels == null ? "" : layout.label(reader.labelColumn), reader.rowLabels),
+        reader.labels);
   }
 
   private int[] choose() {
     int[] candidates =
         IntStream.range(0, layout.width())
-            .filter(column -> Arrays.binarySearch(margins, column) < 0 && !isUnnamedIndex(column))
+            .filter(
+                column ->
+                    Arrays.binarySearch(margins, column) < 0
+                        && column != labelColumn
+                        && !isUnnamedIndex(column))
             .toArray();
     List<String> available = labelsOf(candidates);
     if (format.included != null) {
@@ -156,17 +179,23 @@ final class TableReader {
     }
     for (int j = 0; j < columns.length; j++) {
       double value = numbers.parse(row, columns[j]);
-      if (!Double.isFinite(value)) {
+      boolean known = Double.isFinite(value);
+      if (!known && !gaps.accept(row.cell(columns[j]), rows, j)) {
         throw notANumber(row, columns[j]);
       }
-      suspects.see(j, value, numbers.lastWasWhole());
+      value = known ? value : 0;
+      suspects.see(j, value, known && numbers.lastWasWhole());
       block.data[filled * columns.length + j] = value;
     }
     suspects.endRow();
     if (!format.allRows) {
       summaries.see(row, block.data, filled * columns.length);
     }
+    if (labelColumn >= 0) {
+      rowLabels.add(TableWriter.unescapeLabel(row.cell(labelColumn)));
+    }
     filled++;
+    rows++;
   }
 
   private void endBlock() {
@@ -184,19 +213,21 @@ final class TableReader {
             + (column + 1)
             + (layout.name(column).isEmpty() ? "" : " (" + layout.name(column) + ")");
     if (cell.isEmpty()) {
-      return Require.invalid("%s is empty, but must hold a number", place);
+      return Require.invalid("%s is empty, but must hold a number%s", place, TableGaps.WAYS_OUT);
     }
     String advice =
-        row.line() > layout.firstLine()
-            ? ""
-            : layout.names().isEmpty()
-                ? "; if the line is a header, use TableFormat.auto().withHeader(), and if the"
-                    + " column is not data, withoutColumns(\""
-                    + column
-                    + "\")"
-                : "; if the column is not data, use TableFormat.auto().withoutColumns(\""
-                    + layout.label(column)
-                    + "\")";
+        TableGaps.isMissing(cell)
+            ? TableGaps.WAYS_OUT
+            : row.line() > layout.firstLine()
+                ? ""
+                : layout.names().isEmpty()
+                    ? "; if the line is a header, use TableFormat.auto().withHeader(), and if the"
+                        + " column is not data, withoutColumns(\""
+                        + column
+                        + "\")"
+                    : "; if the column is not data, use TableFormat.auto().withoutColumns(\""
+                        + layout.label(column)
+                        + "\"), or withRowLabels if it names the rows";
     return Require.invalid("%s holds '%.40s', which is not a finite number%s", place, cell, advice);
   }
 }

@@ -136,12 +136,15 @@ public final class MixtureEstimator implements Posterior {
 
   @Override
   public Samples apply(Samples observations) {
-    return map(observations, outputShape, rows -> mean(rows, weigher.of(rows)));
+    return map(observations, rows -> mean(rows, weigher.of(rows)));
   }
 
   /** For each observation, the posterior probability of each component. */
   public Samples weights(Samples observations) {
-    return map(observations, Shape.of(size()), weigher::of).withUnit(Scale.Unit.NUMBERS);
+    return firstMap()
+        .align(observations)
+        .mapBlocks(Shape.of(size()), weigher::of)
+        .withUnit(Scale.Unit.NUMBERS);
   }
 
   /**
@@ -153,7 +156,6 @@ public final class MixtureEstimator implements Posterior {
   public Samples errorBars(Samples observations) {
     return map(
         observations,
-        outputShape,
         rows -> {
           DMatrixRMaj weights = weigher.of(rows);
           DMatrixRMaj mean = mean(rows, weights);
@@ -175,42 +177,45 @@ public final class MixtureEstimator implements Posterior {
   /** Each draw picks a component by its weight, and adds that component's error to its estimate. */
   @Override
   public Samples sample(Samples observations, long seed) {
-    firstMap().requireFits(observations);
-    return observations
-        .mapBlocks(
-            outputShape,
-            (first, rows) -> {
-              DMatrixRMaj weights = weigher.of(rows);
-              DMatrixRMaj drawn = Matrices.allocate(rows.numRows, outputShape.size());
-              int[] picks = new int[rows.numRows];
-              Arrays.setAll(
-                  picks,
-                  i ->
-                      pick(
-                          weights,
-                          i,
-                          Seeds.COMPONENTS.stream(seed, (long) first + i).nextDouble()));
-              for (int k : Arrays.stream(picks).distinct().toArray()) {
-                int[] chosen =
-                    IntStream.range(0, picks.length).filter(i -> picks[i] == k).toArray();
-                DMatrixRMaj values =
-                    drawErrors(
-                        k,
-                        new Draws(
-                            Seeds.POSTERIOR, seed, Arrays.stream(chosen).map(i -> first + i)));
-                CommonOps_DDRM.addEquals(values, estimates(k, rows, chosen).toMatrix());
-                for (int i = 0; i < chosen.length; i++) {
-                  System.arraycopy(
-                      values.data,
-                      i * values.numCols,
-                      drawn.data,
-                      chosen[i] * values.numCols,
-                      values.numCols);
-                }
-              }
-              return drawn;
-            })
-        .withUnit(firstMap().outputUnit());
+    return firstMap()
+        .label(
+            firstMap()
+                .align(observations)
+                .mapBlocks(
+                    outputShape,
+                    (first, rows) -> {
+                      DMatrixRMaj weights = weigher.of(rows);
+                      DMatrixRMaj drawn = Matrices.allocate(rows.numRows, outputShape.size());
+                      int[] picks = new int[rows.numRows];
+                      Arrays.setAll(
+                          picks,
+                          i ->
+                              pick(
+                                  weights,
+                                  i,
+                                  Seeds.COMPONENTS.stream(seed, (long) first + i).nextDouble()));
+                      for (int k : Arrays.stream(picks).distinct().toArray()) {
+                        int[] chosen =
+                            IntStream.range(0, picks.length).filter(i -> picks[i] == k).toArray();
+                        DMatrixRMaj values =
+                            drawErrors(
+                                k,
+                                new Draws(
+                                    Seeds.POSTERIOR,
+                                    seed,
+                                    Arrays.stream(chosen).map(i -> first + i)));
+                        CommonOps_DDRM.addEquals(values, estimates(k, rows, chosen).toMatrix());
+                        for (int i = 0; i < chosen.length; i++) {
+                          System.arraycopy(
+                              values.data,
+                              i * values.numCols,
+                              drawn.data,
+                              chosen[i] * values.numCols,
+                              values.numCols);
+                        }
+                      }
+                      return drawn;
+                    }));
   }
 
   private static int pick(DMatrixRMaj weights, int row, double uniform) {
@@ -244,9 +249,8 @@ public final class MixtureEstimator implements Posterior {
     return Internals.open(components.get(0).map(), AffineMap.class);
   }
 
-  private Samples map(Samples observations, Shape shape, UnaryOperator<DMatrixRMaj> function) {
-    firstMap().requireFits(observations);
-    return observations.mapBlocks(shape, function).withUnit(firstMap().outputUnit());
+  private Samples map(Samples observations, UnaryOperator<DMatrixRMaj> function) {
+    return firstMap().label(firstMap().align(observations).mapBlocks(outputShape, function));
   }
 
   private interface Term {

@@ -63,7 +63,15 @@ public final class MixturePrior {
               Internals.open(component, SignalMoments.class).scale(),
               "a later one");
     }
-    return new MixturePrior(List.copyOf(components), weights);
+    return new MixturePrior(
+        components.stream()
+            .map(
+                each ->
+                    Internals.wrap(
+                        Internals.open(each, SignalMoments.class).alignedTo(first.names()),
+                        Moments.class))
+            .toList(),
+        weights);
   }
 
   /**

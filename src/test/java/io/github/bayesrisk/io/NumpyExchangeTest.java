@@ -41,6 +41,8 @@ class NumpyExchangeTest {
             "input_unit",
             "input_magnitude",
             "output_unit",
+            "input_names",
+            "output_names",
             "input_shape",
             "input_shape_layout",
             "output_shape",

@@ -46,10 +46,13 @@ public record Blend(Problem problem, double weight) {
   /** A root that memory limits to fewer rows than this gains too little to be worth its solves. */
   private static final int FEWEST_ROOT_ROWS = 16;
 
-  /** A spectrum gains nothing from more values than this, given at least 1,024 samples. */
-  private static final int MOST_SPECTRUM_VALUES = 1 << 22;
+  /**
+   * A spectrum gains nothing from more samples than this, nor from more values in all than the
+   * next.
+   */
+  private static final int MOST_SPECTRUM_SAMPLES = 1 << 14;
 
-  private static final int FEWEST_SPECTRUM_SAMPLES = 1024;
+  private static final int MOST_SPECTRUM_VALUES = 1 << 27;
 
   /** Weights are compared on the same samples, so that few are enough to rank them. */
   private static final int SEARCH_SAMPLES = 256;
@@ -70,7 +73,7 @@ public record Blend(Problem problem, double weight) {
     int size = samples.shape().size();
     Samples spectral =
         Examples.evenlySpaced(
-            samples, Math.max(FEWEST_SPECTRUM_SAMPLES, MOST_SPECTRUM_VALUES / size));
+            samples, Math.max(1, Math.min(MOST_SPECTRUM_SAMPLES, MOST_SPECTRUM_VALUES / size)));
     boolean asMatrix =
         size <= Problem.LARGEST_DENSE || (size <= LARGEST_MATRIX && samples.count() > size);
     int rows = asMatrix ? samples.count() : Math.min(Examples.ENOUGH, MOST_ROOT_VALUES / size);

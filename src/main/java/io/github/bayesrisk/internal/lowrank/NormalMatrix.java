@@ -32,7 +32,10 @@ interface NormalMatrix {
           Draws.rootOf(measurement.noise(), outputs).apply(measurement.draws().white(outputs));
       DMatrixRMaj drawn =
           new RowWorker(measurement.operator()).adjoint(measurement.divideByNoise(noise));
-      diagonal = new Periodogram(FrequencyBins.smooth(shape)).add(drawn).smoothed(shape);
+      diagonal =
+          new Periodogram(FrequencyBins.smooth(shape))
+              .add(drawn)
+              .smoothed(shape, Periodogram.ROUGH);
     }
 
     @Override

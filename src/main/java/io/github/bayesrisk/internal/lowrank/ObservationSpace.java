@@ -72,7 +72,7 @@ final class ObservationSpace {
               bySpectrum(
                   new Periodogram(FrequencyBins.smooth(shape))
                       .add(simulate(measurement.draws()))
-                      .smoothed(shape)));
+                      .smoothed(shape, Periodogram.ROUGH)));
     }
     // Samples of a Fourier transform are nearly uncorrelated.
     if (covariance.spectrum().isPresent()) {

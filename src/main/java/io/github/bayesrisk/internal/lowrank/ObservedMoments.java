@@ -18,6 +18,7 @@ import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.support.Seeds;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -71,7 +72,9 @@ public final class ObservedMoments {
             ? noise
             : plain != null ? noise.atMean(plain.mean().value()) : averaged(noise, some);
     Scale.requireNoise(observed, Statement.rootMeanVariance(fixed, size));
-    return new ObservedMoments(observed, operator, fixed).choose(plain, some);
+    return new ObservedMoments(observed, operator, fixed)
+        .choose(plain, some)
+        .withNames(operator instanceof Identity ? observed.columnNames() : List.of());
   }
 
   /** Photon noise as white noise of its mean variance, as one image has no mean at each pixel. */

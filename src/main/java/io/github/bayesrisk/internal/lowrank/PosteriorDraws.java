@@ -50,19 +50,25 @@ public final class PosteriorDraws {
   /** One draw for each input. It depends only on the input, its index and the seed. */
   public Samples sample(Samples inputs, long seed) {
     Statement statement = problem.statement();
-    problem.requireFits(inputs);
-    return inputs
-        .mapBlocks(
-            statement.target().shape(),
-            (first, rows) -> {
-              var draws = new Draws(Seeds.POSTERIOR, seed, first, rows.numRows);
-              List<DMatrixRMaj> simulated = problem.drawInputsAndTargets(draws);
-              DMatrixRMaj errors = simulated.get(1);
-              CommonOps_DDRM.subtractEquals(errors, problem.solver().estimate(simulated.get(0)));
-              rescaled(errors, stated, wanted, draws);
-              CommonOps_DDRM.addEquals(errors, problem.estimateRows(rows));
-              return draws.addTo(errors, statement.targetNoise());
-            })
-        .withUnit(statement.target().unit());
+    return statement
+        .target()
+        .label(
+            problem
+                .align(inputs)
+                .mapBlocks(
+                    statement.target().shape(),
+                    (first, rows) -> {
+                      var draws = new Draws(Seeds.POSTERIOR, seed, first, rows.numRows);
+                      List<DMatrixRMaj> simulated = problem.drawInputsAndTargets(draws);
+                      DMatrixRMaj errors = simulated.get(1);
+                      CommonOps_DDRM.subtractEquals(
+                          errors, problem.solver().estimate(simulated.get(0)));
+                      rescaled(errors, stated, wanted, draws);
+                      CommonOps_DDRM.addEquals(
+                          errors, problem.estimateRows(statement.input().standardise(rows)));
+                      return statement
+                          .target()
+                          .restore(draws.addTo(errors, statement.targetNoise()));
+                    }));
   }
 }

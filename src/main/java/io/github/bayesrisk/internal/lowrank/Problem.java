@@ -14,6 +14,7 @@ import io.github.bayesrisk.internal.moments.Spectrum;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -23,7 +24,8 @@ import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The content of the public {@code BayesRisk}: a {@link Statement}, and the solvers that have
- * worked on it. Which solver answers follows from the sizes and the structure alone.
+ * worked on it. Which solver answers follows from the sizes and the structure alone. Maps and
+ * errors here are in the solvers' units; see {@link Statement#restore}.
  */
 public final class Problem {
   /** Up to this size, matrices take a fraction of a second, and no iteration is worth starting. */
@@ -161,6 +163,8 @@ public final class Problem {
         statement.target().shape(),
         inputScale.get(),
         statement.target().unit(),
+        statement.input().names(),
+        statement.target().names(),
         "optimal for the " + statement);
   }
 
@@ -192,9 +196,16 @@ public final class Problem {
     return errors;
   }
 
+  /** The roots of squared errors, in the user's units. */
+  public double[] errorBars(double[] squaredErrors) {
+    return statement
+        .target()
+        .restore(Matrices.rowView(Arrays.stream(squaredErrors).map(Math::sqrt).toArray()))
+        .data;
+  }
+
   ErrorParts errors(AffineMap map) {
-    statement.input().shape().requireFits("the map's input", map.inputShape());
-    statement.target().shape().requireFits("the map's output", map.outputShape());
+
     return MapErrors.of(statement, explicitJoint, map.factors(), map.bias());
   }
 
@@ -234,28 +245,31 @@ public final class Problem {
     }
   }
 
-  /** Refuses inputs of another shape or scale. */
-  public void requireFits(Samples inputs) {
-    statement.input().shape().requireFits("the observations", inputs);
+  /** Inputs with their columns in the problem's order. It refuses another shape or scale. */
+  public Samples align(Samples given) {
+    Samples inputs = statement.input().align("the observations", given);
     if (inputs.unit() != statement.input().unit()) {
       inputScale.get().requireMatches("the problem's inputs", inputs, "the observations");
     }
+    return inputs;
   }
 
   /** What {@link #map()} makes of the inputs, without forming it where that is quicker. */
-  public Samples estimate(Samples inputs) {
-    requireFits(inputs);
+  public Samples estimate(Samples given) {
+    Samples inputs = align(given);
     if (!iterates() && !direct.get().solvesQuicker(inputs.count())) {
-      return map().apply(inputs);
+      return statement.restore(map()).apply(inputs);
     }
     // Outside the blocks, so that all threads can work on it.
     prepare();
-    return inputs
-        .mapBlocks(statement.target().shape(), this::estimateRows)
-        .withUnit(statement.target().unit());
+    Projection target = statement.target();
+    return target.label(
+        inputs.mapBlocks(
+            target.shape(),
+            rows -> target.restore(estimateRows(statement.input().standardise(rows)))));
   }
 
-  /** As {@link #estimate}, for rows that it overwrites. */
+  /** As {@link #estimate}, for rows in the solvers' units, which it overwrites. */
   DMatrixRMaj estimateRows(DMatrixRMaj inputs) {
     // The centres are computed again, because for a large image holding them would cost more.
     addToRows(inputs, -1, statement.centreOf(statement.input()));

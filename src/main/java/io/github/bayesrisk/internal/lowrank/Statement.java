@@ -11,6 +11,8 @@ import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.ejml.data.DMatrixRMaj;
 
 /**
  * What a problem asks: estimate one projection of a signal from another projection plus noise.
@@ -55,7 +57,7 @@ public record Statement(
     return of(
         inverseName(source, operator, noise),
         moments,
-        Projection.through(operator, moments.unit()),
+        Projection.through(operator, moments),
         noise,
         signalOf(moments, operator),
         Noise.none());
@@ -75,7 +77,7 @@ public record Statement(
   public static Projection signalOf(SignalMoments moments, ForwardOperator operator) {
     Shape shape = moments.shape();
     operator.inputShape().requireFits("the moments' samples", shape, moments.count());
-    return Projection.whole(shape.isFlat() ? operator.inputShape() : shape, moments.unit());
+    return Projection.whole(shape.isFlat() ? operator.inputShape() : shape, moments);
   }
 
   private static Noise on(Projection side, Noise noise, SignalMoments moments) {
@@ -105,6 +107,41 @@ public record Statement(
     return new Statement(newName, moments, input, noise, target, targetNoise, newRidge, centred);
   }
 
+  /** For pairs: with the inputs, the targets or both in units of their standard deviations. */
+  public Statement standardised(boolean inputs, boolean targets) {
+    return new Statement(
+        inputs || targets ? "standardised " + name : name,
+        moments,
+        inputs ? input.standardised(moments) : input,
+        noise,
+        targets ? target.standardised(moments) : target,
+        targetNoise,
+        ridge,
+        centred);
+  }
+
+  /** A map between the solvers' units, as a map between the user's. */
+  public AffineMap restore(AffineMap map) {
+    return converted(map, input::standardise, target::restore);
+  }
+
+  /**
+   * Undoes {@link #restore}, for any map. It puts named columns in order, and refuses other shapes.
+   */
+  public AffineMap standardise(AffineMap map) {
+    AffineMap aligned = map.alignedTo(input.names(), target.names());
+    input.shape().requireFits("the map's input", aligned.inputShape());
+    target.shape().requireFits("the map's output", aligned.outputShape());
+    return converted(aligned, input::restore, target::standardise);
+  }
+
+  private AffineMap converted(
+      AffineMap map, UnaryOperator<DMatrixRMaj> ofEncoder, UnaryOperator<DMatrixRMaj> ofOutputs) {
+    return input.gains().length + target.gains().length == 0
+        ? map
+        : map.withColumns(ofEncoder, ofOutputs);
+  }
+
   /** The same question about other moments. */
   public Statement withMoments(String newName, SignalMoments newMoments) {
     return new Statement(newName, newMoments, input, noise, target, targetNoise, ridge, centred);
@@ -129,7 +166,7 @@ public record Statement(
   double[] unexplained() {
     double[] omitted = moments.omitted();
     return input.isPart() && omitted.length > 0
-        ? target.apply(Matrices.rowView(omitted)).data
+        ? target.standardise(target.apply(Matrices.rowView(omitted))).data
         : new double[target.size()];
   }
 
@@ -151,7 +188,7 @@ public record Statement(
   /** The unit of the inputs, and roughly their size. */
   Scale inputScale() {
     int size = input.size();
-    double[] mean = input.apply(Matrices.rowView(moments.mean().value())).data;
+    double[] mean = input.restore(input.apply(Matrices.rowView(moments.mean().value()))).data;
     double variance =
         input.isPart()
             ? Vectors.sum(Arrays.copyOf(moments.variances(), size)) / size

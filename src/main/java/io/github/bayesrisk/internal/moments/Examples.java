@@ -127,6 +127,17 @@ public record Examples(
     return groups;
   }
 
+  Examples alignedTo(List<String> names) {
+    return new Examples(
+        NamedColumns.align(samples, names).load(),
+        groups,
+        isComplete,
+        isAlone,
+        weight,
+        meanWeight,
+        coefficients);
+  }
+
   /** The number of groups. */
   public int groupCount() {
     return (int) Arrays.stream(groups.get()).distinct().count();

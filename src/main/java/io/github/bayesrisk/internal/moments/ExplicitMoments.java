@@ -144,6 +144,18 @@ public final class ExplicitMoments {
     return ofRoot(Matrices.scaleRows(root(false).copy(), i -> i < last ? Math.sqrt(factor) : 1));
   }
 
+  /** With value j taken from position {@code order[j]}. */
+  ExplicitMoments reordered(int[] order) {
+    DMatrixRMaj columns =
+        Matrices.transpose(
+            Matrices.selectRows(
+                Matrices.transpose(covariance != null ? covariance : root(false)), order));
+    return covariance == null
+        ? ofRoot(columns)
+        : ofCovariance(
+            Vectors.of(order.length, j -> mean[order[j]]), Matrices.selectRows(columns, order));
+  }
+
   /** Adds Σ's rows, from row {@code from} on. */
   void addRowsTo(DMatrixRMaj rows, int from) {
     int to = from + rows.numRows;

@@ -3,6 +3,7 @@ package io.github.bayesrisk.internal.moments;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 
 /**
  * The mean of {@code count} samples, as a nearby origin and an offset from it. Differences between
@@ -56,6 +57,10 @@ public final class Mean implements Serializable {
   double squaredNorm() {
     double[] period = period();
     return Vectors.dot(period, period) * size / period.length;
+  }
+
+  Mean reordered(UnaryOperator<double[]> reorder) {
+    return new Mean(reorder.apply(repeated(origin)), reorder.apply(repeated(offset)), count);
   }
 
   Mean withCount(long newCount) {

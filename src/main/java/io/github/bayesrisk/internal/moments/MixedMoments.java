@@ -15,7 +15,8 @@ public final class MixedMoments {
   private final double own;
   private final double theirs;
 
-  private MixedMoments(SignalMoments first, SignalMoments second, double own, double theirs) {
+  private MixedMoments(SignalMoments first, SignalMoments given, double own, double theirs) {
+    SignalMoments second = given.alignedTo(first.names());
     first.shape().requireFits("the other moments", second.shape());
     if (first.unit() != second.unit()) {
       first.scale().requireMatches("these moments", second.scale(), "the others");
@@ -40,7 +41,7 @@ public final class MixedMoments {
   public static SignalMoments blend(SignalMoments first, SignalMoments second, double weight) {
     var mixed = new MixedMoments(first, second, 1 - weight, weight);
     if (weight == 0 || weight == 1) {
-      return (weight == 0 ? first : second).withShape(mixed.shape()).withCount(first.count());
+      return (weight == 0 ? first : mixed.second).withShape(mixed.shape()).withCount(first.count());
     }
     boolean bothExplicit = first.hasExplicit() && second.hasExplicit();
     int size = first.shape().size();
@@ -89,13 +90,14 @@ public final class MixedMoments {
     addUnlessEmpty(omitted, own, first.omitted());
     addUnlessEmpty(omitted, theirs, second.omitted());
     return new SignalMoments(
-        shape(),
-        first.unit().and(second.unit()),
-        mean,
-        asRoot ? stacked(a, b, between, mean) : summed(a, b, between, mean, size),
-        first.structured().scaled(own).plus(second.structured().scaled(theirs)),
-        omitted,
-        merging ? ours.merge(others) : ours.blend(others));
+            shape(),
+            first.unit().and(second.unit()),
+            mean,
+            asRoot ? stacked(a, b, between, mean) : summed(a, b, between, mean, size),
+            first.structured().scaled(own).plus(second.structured().scaled(theirs)),
+            omitted,
+            merging ? ours.merge(others) : ours.blend(others))
+        .withNames(first.names().isEmpty() ? second.names() : first.names());
   }
 
   private ExplicitMoments stacked(

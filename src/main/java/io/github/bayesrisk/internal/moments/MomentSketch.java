@@ -16,6 +16,7 @@ import io.github.bayesrisk.internal.support.Seeds;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
@@ -47,6 +48,7 @@ public final class MomentSketch {
 
     private final Shape shape;
     private final Scale.Unit unit;
+    private final List<String> names;
     private final double[] scatter;
     private Mean mean;
 
@@ -54,6 +56,7 @@ public final class MomentSketch {
       Samples first = batches.next();
       shape = first.shape();
       unit = first.unit();
+      names = first.columnNames();
       scatter = new double[shape.size()];
       mean = Mean.empty(shape.size());
       absorb(first);
@@ -134,7 +137,8 @@ public final class MomentSketch {
         omitted, j -> exact ? 0 : Math.max(omitted[j], LEAST_OMITTED * explicit.variances()[j]));
     return SignalMoments.of(
             marginals.shape, marginals.unit, marginals.mean, explicit, Sampling.ofCount(count))
-        .withOmitted(omitted);
+        .withOmitted(omitted)
+        .withNames(marginals.names);
   }
 
   private static void requireRoom(int rank, int size) {

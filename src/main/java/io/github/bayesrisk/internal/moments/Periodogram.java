@@ -11,7 +11,7 @@ import org.ejml.data.DMatrixRMaj;
 /** The mean products of cosine coefficients, from which a spectrum is estimated. */
 public final class Periodogram {
   /** An average of this many squares is within a tenth of its expectation. */
-  private static final double ENOUGH_VALUES = 200;
+  public static final double ROUGH = 200;
 
   /** A triangular window averages as well as a box of this many times its half-width. */
   private static final double TRIANGLE_EFFICIENCY = 1.5;
@@ -69,26 +69,26 @@ public final class Periodogram {
 
   /**
    * The spectrum for a shape of any size. Neighbouring frequencies are averaged until each estimate
-   * rests on enough values. A power law is divided out first and put back afterwards, so that a
-   * steep spectrum is not flattened: prewhitening, as in Blackman and Tukey, The Measurement of
-   * Power Spectra (1958).
+   * rests on about this many values. A power law is divided out first and put back afterwards, so
+   * that a steep spectrum is not flattened: prewhitening, as in Blackman and Tukey, The Measurement
+   * of Power Spectra (1958).
    */
-  public Spectrum smoothed(Shape shape) {
+  public Spectrum smoothed(Shape shape, double values) {
     Spectrum raw = raw();
     FrequencyBins target = FrequencyBins.smooth(shape);
     int[] from = bins.counts();
     int[] to = target.counts();
     double exponent = exponent(raw);
-    double[] values = weighted(raw.blocks(), squaredFrequencies(bins, from), -exponent);
+    double[] blocks = weighted(raw.blocks(), squaredFrequencies(bins, from), -exponent);
     long axes = Math.max(1, Arrays.stream(from).filter(length -> length > 1).count());
     double perBin = (double) count * bins.shape().size() / channels / bins.size();
-    double wanted = Math.pow(ENOUGH_VALUES / perBin, 1.0 / axes) / TRIANGLE_EFFICIENCY;
+    double wanted = Math.pow(values / perBin, 1.0 / axes) / TRIANGLE_EFFICIENCY;
     for (int axis = from.length - 1, inner = channels * channels; axis >= 0; inner *= to[axis--]) {
       double halfWidth = Math.max(1, Math.min(wanted, Math.max(2, WIDEST_WINDOW * from[axis])));
-      values = resampled(values, from[axis], to[axis], inner, halfWidth);
+      blocks = resampled(blocks, from[axis], to[axis], inner, halfWidth);
     }
     int[] coarser = IntStream.range(0, from.length).map(a -> Math.min(from[a], to[a])).toArray();
-    return new Spectrum(target, weighted(values, squaredFrequencies(target, coarser), exponent));
+    return new Spectrum(target, weighted(blocks, squaredFrequencies(target, coarser), exponent));
   }
 
   /**

@@ -110,11 +110,12 @@ public final class SampleMoments {
     System.arraycopy(mean.value(), 0, root.data, (count - 1) * size, size);
     Examples examples = isPart ? null : Examples.all(samples, 1.0 / count, () -> helmert(count));
     return SignalMoments.of(
-        samples.shape(),
-        samples.unit(),
-        mean,
-        ExplicitMoments.ofRoot(root),
-        new Sampling(1, count, examples));
+            samples.shape(),
+            samples.unit(),
+            mean,
+            ExplicitMoments.ofRoot(root),
+            new Sampling(1, count, examples))
+        .withNames(samples.columnNames());
   }
 
   /**
@@ -188,11 +189,12 @@ public final class SampleMoments {
   private SignalMoments dense(Mean mean, DMatrixRMaj lowerCovariance) {
     Matrices.mirrorLower(lowerCovariance);
     return SignalMoments.of(
-        samples.shape(),
-        samples.unit(),
-        mean,
-        ExplicitMoments.ofCovariance(mean.value(), lowerCovariance),
-        isPart ? Sampling.ofCount(done) : Sampling.of(samples));
+            samples.shape(),
+            samples.unit(),
+            mean,
+            ExplicitMoments.ofCovariance(mean.value(), lowerCovariance),
+            isPart ? Sampling.ofCount(done) : Sampling.of(samples))
+        .withNames(samples.columnNames());
   }
 
   /** Gives each lane a fixed part of every batch, so that the rounding is the same on every run. */

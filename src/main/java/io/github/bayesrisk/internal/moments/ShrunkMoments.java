@@ -69,21 +69,22 @@ public final class ShrunkMoments {
       SignalMoments plain, StructuredCovariance target, double share) {
     double kept = 1 - share;
     return new SignalMoments(
-        plain.shape(),
-        plain.unit(),
-        plain.mean(),
-        kept == 0 ? null : plain.explicit().scaled(kept),
-        target.scaled(share),
-        new double[0],
-        kept == 0
-            ? Sampling.NONE
-            : plain
-                .sampling()
-                .diluted(
-                    kept,
-                    1,
-                    true,
-                    old -> Matrices.scaleRows(old.copy(), i -> 1 / Math.sqrt(kept))));
+            plain.shape(),
+            plain.unit(),
+            plain.mean(),
+            kept == 0 ? null : plain.explicit().scaled(kept),
+            target.scaled(share),
+            new double[0],
+            kept == 0
+                ? Sampling.NONE
+                : plain
+                    .sampling()
+                    .diluted(
+                        kept,
+                        1,
+                        true,
+                        old -> Matrices.scaleRows(old.copy(), i -> 1 / Math.sqrt(kept))))
+        .withNames(plain.names());
   }
 
   /**
@@ -99,14 +100,15 @@ public final class ShrunkMoments {
         new Sampling(1, plain.sampling().count(), all == null ? null : all.thinned(examples));
     CommonOps_DDRM.add(1 - share, own.matrix(true), share, target, covariance);
     return SignalMoments.of(
-        plain.shape(),
-        plain.unit(),
-        plain.mean(),
-        ExplicitMoments.ofCovariance(own.mean(), covariance),
-        sampling.canValidate()
-            ? sampling
-                .diluted(1 - share, 1, false, null)
-                .blend(new Sampling(share, Double.POSITIVE_INFINITY, null))
-            : Sampling.EXACT);
+            plain.shape(),
+            plain.unit(),
+            plain.mean(),
+            ExplicitMoments.ofCovariance(own.mean(), covariance),
+            sampling.canValidate()
+                ? sampling
+                    .diluted(1 - share, 1, false, null)
+                    .blend(new Sampling(share, Double.POSITIVE_INFINITY, null))
+                : Sampling.EXACT)
+        .withNames(plain.names());
   }
 }

@@ -4,7 +4,11 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Names;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,7 @@ public final class SignalMoments implements Serializable {
   @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Serial(
       Shape shape,
+      List<String> names,
       Scale.Unit unit,
       Mean mean,
       @Nullable DMatrixRMaj matrix,
@@ -36,11 +41,13 @@ public final class SignalMoments implements Serializable {
                   ? ExplicitMoments.ofCovariance(mean.value(), matrix)
                   : ExplicitMoments.ofRoot(matrix);
       return new SignalMoments(
-          shape, unit, mean, explicit, structured, omitted, new Sampling(share, count, null));
+              shape, unit, mean, explicit, structured, omitted, new Sampling(share, count, null))
+          .withNames(names);
     }
   }
 
   private final Shape shape;
+  private final transient List<String> names;
   private final Scale.Unit unit;
   private final Mean mean;
   private final transient @Nullable ExplicitMoments explicit;
@@ -57,6 +64,19 @@ public final class SignalMoments implements Serializable {
       StructuredCovariance structured,
       double[] omitted,
       Sampling sampling) {
+    this(shape, List.of(), unit, mean, explicit, structured, omitted, sampling);
+  }
+
+  private SignalMoments(
+      Shape shape,
+      List<String> names,
+      Scale.Unit unit,
+      Mean mean,
+      @Nullable ExplicitMoments explicit,
+      StructuredCovariance structured,
+      double[] omitted,
+      Sampling sampling) {
+    this.names = names;
     this.shape = shape;
     this.unit = unit;
     this.mean = mean;
@@ -75,24 +95,24 @@ public final class SignalMoments implements Serializable {
 
   /** The same moments of samples of another shape of the same size. */
   public SignalMoments withShape(Shape newShape) {
-    return new SignalMoments(newShape, unit, mean, explicit, structured, omitted, sampling);
+    return new SignalMoments(newShape, names, unit, mean, explicit, structured, omitted, sampling);
   }
 
   /** The same moments with another weight in a merge. */
   public SignalMoments withCount(long count) {
     return new SignalMoments(
-        shape, unit, mean.withCount(count), explicit, structured, omitted, sampling);
+        shape, names, unit, mean.withCount(count), explicit, structured, omitted, sampling);
   }
 
   /** Without the samples that went into it. */
   SignalMoments withoutExamples() {
     return new SignalMoments(
-        shape, unit, mean, explicit, structured, omitted, sampling.withoutExamples());
+        shape, names, unit, mean, explicit, structured, omitted, sampling.withoutExamples());
   }
 
   /** With these variances beside the covariance. */
   SignalMoments withOmitted(double[] variances) {
-    return new SignalMoments(shape, unit, mean, explicit, structured, variances, sampling);
+    return new SignalMoments(shape, names, unit, mean, explicit, structured, variances, sampling);
   }
 
   /**
@@ -102,12 +122,59 @@ public final class SignalMoments implements Serializable {
   public SignalMoments anonymised() {
     return new SignalMoments(
         shape,
+        names,
         unit,
         mean,
         explicit == null || explicit.isDense() ? explicit : explicit.withCanonicalRoot(),
         structured,
         omitted,
         sampling.withoutExamples());
+  }
+
+  /** With a name for each value, or with none. */
+  public SignalMoments withNames(List<String> newNames) {
+    if (!newNames.isEmpty() && newNames.size() != shape.size()) {
+      throw Require.invalid(
+          "there are %d names, but each sample has %d values", newNames.size(), shape.size());
+    }
+    return new SignalMoments(shape, newNames, unit, mean, explicit, structured, omitted, sampling);
+  }
+
+  /**
+   * With the columns in the order of these names, if both have names. Each must be on both sides.
+   */
+  public SignalMoments alignedTo(List<String> wanted) {
+    if (!Names.differ(wanted, names)) {
+      return this;
+    }
+    int[] order = Names.findAll(wanted, names);
+    if (structured.spectrum().isPresent()) {
+      throw Require.invalid(
+          "the columns are in another order, on which stationary moments depend: put them in the"
+              + " order %s with Samples.columns first",
+          Names.list(wanted));
+    }
+    UnaryOperator<double[]> reorder =
+        values ->
+            values.length < order.length ? values : Vectors.of(order.length, j -> values[order[j]]);
+    Examples examples = sampling.examples();
+    return new SignalMoments(
+        shape,
+        wanted,
+        unit,
+        mean.reordered(reorder),
+        explicit == null ? null : explicit.reordered(order),
+        new StructuredCovariance(null, reorder.apply(structured.diagonal())),
+        reorder.apply(omitted),
+        new Sampling(
+            sampling.share(),
+            sampling.count(),
+            examples == null ? null : examples.alignedTo(wanted)));
+  }
+
+  /** The name of each value, or an empty list. */
+  public List<String> names() {
+    return names;
   }
 
   /** The shape of a sample. */
@@ -215,6 +282,7 @@ public final class SignalMoments implements Serializable {
     Sampling counted = sampling.withoutExamples();
     return new Serial(
         shape,
+        names,
         unit,
         mean,
         explicit == null ? null : dense ? explicit.matrix(true) : explicit.root(false),

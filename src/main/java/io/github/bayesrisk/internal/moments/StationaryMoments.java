@@ -4,12 +4,19 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.List;
 import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;
 
 /** Moments with one mean for each channel, and a {@link Spectrum} for a covariance. */
 public final class StationaryMoments {
   private static final int BLOCK_VALUES = 1 << 19;
+
+  /**
+   * Each frequency of an image's spectrum is estimated from this many values. Chance ripples act as
+   * correlations over long distances, and cost inpainting 0.5 dB on training photographs with 200.
+   */
+  private static final double IMAGE_VALUES = 5000;
 
   private StationaryMoments() {}
 
@@ -28,7 +35,10 @@ public final class StationaryMoments {
               + " %s",
           shape, own.spatialAxes().length, own.channels(), own);
     }
-    return of(samples, FrequencyBins.smooth(own), periodogram -> periodogram.smoothed(shape));
+    // A signal has few neighbours to each frequency, and its resonances are worth keeping.
+    double values = own.isFlat() ? Periodogram.ROUGH : IMAGE_VALUES;
+    return of(
+        samples, FrequencyBins.smooth(own), periodogram -> periodogram.smoothed(shape, values));
   }
 
   private static SignalMoments of(
@@ -66,9 +76,10 @@ public final class StationaryMoments {
         });
     Spectrum spectrum = estimate.apply(periodogram);
     return of(
-        spectrum,
-        new Mean(origin, offset, spectrum.shape().size(), samples.count()),
-        samples.unit());
+            spectrum,
+            new Mean(origin, offset, spectrum.shape().size(), samples.count()),
+            samples.unit())
+        .withNames(spectrum.shape().equals(samples.shape()) ? samples.columnNames() : List.of());
   }
 
   /** The moments with this spectrum and mean. */

@@ -43,6 +43,17 @@ public final class Names {
         .toArray();
   }
 
+  /** Whether both sides have names, and columns must be moved to match them. */
+  public static boolean differ(List<String> names, List<String> others) {
+    return !names.isEmpty() && !others.isEmpty() && !names.equals(others);
+  }
+
+  /** As {@link #find}, where a column on either side that the other lacks is refused. */
+  public static int[] findAll(List<String> wanted, List<String> available) {
+    find(available, wanted);
+    return find(wanted, available);
+  }
+
   /** The names for a message, cut short if there are many. */
   public static String list(List<String> names) {
     return String.join(", ", names.subList(0, Math.min(LISTED, names.size())))

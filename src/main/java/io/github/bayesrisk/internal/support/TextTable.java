@@ -1,8 +1,7 @@
-package io.github.bayesrisk.eval;
+package io.github.bayesrisk.internal.support;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
-import io.github.bayesrisk.internal.support.SpreadsheetText;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -13,10 +12,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Rows of cells under a header. The first column holds labels, and the others numbers. */
-record TextTable(List<List<String>> rows) {
+public record TextTable(List<List<String>> rows) {
   private static final Pattern MARKDOWN = Pattern.compile("[\\\\`*_\\[\\]<>|&~$]");
 
-  String toText() {
+  /** In aligned columns. */
+  public String toText() {
     int[] widths =
         IntStream.range(0, rows.get(0).size())
             .map(j -> rows.stream().mapToInt(row -> row.get(j).length()).max().orElseThrow())
@@ -28,13 +28,16 @@ record TextTable(List<List<String>> rows) {
                     .mapToObj(
                         j ->
                             String.format(
-                                j == 0 ? "%-" + widths[j] + "s" : "%" + widths[j] + "s",
+                                j == 0
+                                    ? "%-" + Math.max(1, widths[j]) + "s"
+                                    : "%" + Math.max(1, widths[j]) + "s",
                                 oneLine(row.get(j))))
                     .collect(Collectors.joining("   ")))
         .collect(Collectors.joining("\n"));
   }
 
-  String toMarkdown() {
+  /** With whatever Markdown would act on escaped. */
+  public String toMarkdown() {
     List<String> lines = new ArrayList<>();
     for (List<String> row : rows) {
       lines.add(
@@ -46,7 +49,8 @@ record TextTable(List<List<String>> rows) {
     return String.join("\n", lines);
   }
 
-  String toCsv() {
+  /** With labels that a spreadsheet would run marked as text. */
+  public String toCsv() {
     var text = new StringWriter();
     try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
       for (List<String> row : rows) {
