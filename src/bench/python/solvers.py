@@ -20,7 +20,7 @@ import solver_peers
 Values = NDArray[Any]
 Ours = Callable[..., tuple[float, Values]]
 PHOTOS = Path(os.environ.get("BAYESRISK_DATA", "")) / "photos"
-LUCY_ITERATIONS = 5
+LUCY_ITERATIONS = 10
 SIGPY_LAMBDA = 0.004  # The best of 0.002, 0.004 and 0.008 on a tuning slice.
 TV_LAMBDA = 0.07
 
@@ -54,7 +54,7 @@ def psnrs(truth: Values, *estimates: Values) -> str:
     return " to ".join(f"{-10 * np.log10(error):.2f} dB" for error in errors)
 
 
-def lucy(ours: Ours) -> None:
+def lucy(ours: Ours, precision: str = "float64") -> None:
     random = np.random.default_rng(1)
     z, y, x = np.ogrid[-3:4, -10:11, -10:11]
     kernel = np.exp(-(z * z) / 8 - (y * y + x * x) / (8 + z * z))
@@ -62,13 +62,11 @@ def lucy(ours: Ours) -> None:
     stack = random.poisson(20 + 80 * (random.random((64, 512, 512)) > 0.99)) / 100
     seconds, answer = ours("lucy", LUCY_ITERATIONS, observed=stack[None], kernel=kernel[None])
     peer = partial(restoration.richardson_lucy, psf=kernel, num_iter=LUCY_ITERATIONS, clip=False)
-    # Each iteration carries the border inwards by the kernel's width.
-    inside = np.s_[30:-30, 100:-100, 100:-100]
-    for precision in np.float64, np.float32:
-        theirs, expected = timed(partial(peer, stack.astype(precision)))
-        difference = f"differ by {np.abs(answer[0] - expected)[inside].max():.0e}"
-        title = f"Richardson-Lucy, 64×512×512, {LUCY_ITERATIONS} iterations"
-        report(title, seconds, f"scikit-image, {precision.__name__}", theirs, difference)
+    theirs, expected = timed(partial(peer, stack.astype(precision)))
+    # Each iteration carries the border further inwards.
+    difference = np.abs(answer[0] - expected)[30:-30, 100:-100, 100:-100].max()
+    title = f"Richardson-Lucy, 64×512×512, {LUCY_ITERATIONS} iterations"
+    report(title, seconds, f"scikit-image, {precision}", theirs, f"differ by {difference:.0e}")
 
 
 def mri(ours: Ours, job: str = "mri") -> None:
@@ -116,6 +114,7 @@ def denoise(ours: Ours) -> None:
 def main(class_path: str, wanted: list[str]) -> None:
     jobs: dict[str, Callable[[Ours], None]] = {
         "lucy": lucy,
+        "lucySingle": partial(lucy, precision="float32"),
         "mri": mri,
         "mriRestoration": partial(mri, job="mriRestoration"),
         "tikhonov": tikhonov,

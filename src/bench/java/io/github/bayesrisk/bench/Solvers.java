@@ -19,7 +19,8 @@ import java.util.function.Supplier;
 
 /** Our side of solvers.py: times one job on the arrays in a folder, and leaves its answer there. */
 public final class Solvers {
-  private static final double SECONDS = 3;
+  /** Runs fill this time, and the first half of them are the warm-up. */
+  private static final double SECONDS = 6;
 
   private Solvers() {}
 
@@ -35,7 +36,7 @@ public final class Solvers {
       answer = job.get().load();
       times.add((System.nanoTime() - start) / 1e9);
       total += times.get(times.size() - 1);
-    } while (total < SECONDS || times.size() < 2);
+    } while (total < SECONDS);
     List<Double> warm = new ArrayList<>(times.subList(times.size() / 2, times.size()));
     Collections.sort(warm);
     SampleFiles.write(answer, folder.resolve("answer.npy"));
