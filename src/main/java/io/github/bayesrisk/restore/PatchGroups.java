@@ -12,17 +12,15 @@ import java.util.function.DoubleFunction;
  * before.
  */
 final class PatchGroups implements ArrayDenoiser {
-  /** An axis must be longer than this for patches to be sized by it. */
-  private static final int THIN = 3;
 
   @Override
   public double[] denoise(double[] image, Shape shape, double sigma) {
-    return run(image, shape, sigma, noise -> Schedule.best(axes(shape), shape.channels(), noise));
+    return run(image, shape, sigma, noise -> Schedule.best(shape, noise));
   }
 
   @Override
   public double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean careful) {
-    return run(image, shape, sigma, noise -> Schedule.inRound(axes(shape), careful));
+    return run(image, shape, sigma, noise -> Schedule.inRound(shape, careful));
   }
 
   private static double[] run(
@@ -37,10 +35,6 @@ final class PatchGroups implements ArrayDenoiser {
       estimate = Sweep.run(new Tiling(pass, grid), noisy, estimate);
     }
     return components.changed(image, noisy, estimate);
-  }
-
-  private static int axes(Shape shape) {
-    return (int) Arrays.stream(shape.spatialAxes()).filter(length -> length > THIN).count();
   }
 
   @Override

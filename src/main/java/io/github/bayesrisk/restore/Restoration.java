@@ -63,8 +63,8 @@ public final class Restoration implements Estimator {
   }
 
   /**
-   * Removes white or photon noise, which it measures. Beyond the image and the result it needs
-   * about 150 MB, whatever their size.
+   * Removes white or photon noise, which it measures. It works on pieces of about two million
+   * values, or four in a volume, so its memory beyond the image and the result is bounded.
    *
    * @param image one or more images, volumes or signals
    * @return each without its noise. A clean one comes back practically unchanged
@@ -82,8 +82,8 @@ public final class Restoration implements Estimator {
 
   /**
    * Removes a known blur, and noise that it measures. What lies outside the frame is taken to be
-   * unknown. It takes about five times as long as denoising, and beyond the image and the result
-   * about 500 MB for any image and 1 GB for any volume, if the kernel is small beside them.
+   * unknown. It takes about five times as long as denoising, and works on such pieces too, unless
+   * the kernel is too large for that.
    *
    * @param image one or more images, volumes or signals
    * @param psf one kernel, which is scaled to a sum of 1. Its centre is at length / 2 along each

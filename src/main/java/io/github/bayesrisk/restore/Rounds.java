@@ -27,13 +27,13 @@ record Rounds(
     int iterations) {
   /** A blur weakens frequencies but loses few. */
   static Rounds forBlur(Shape shape) {
-    return shape.isVolume()
+    return Schedule.axes(shape) > 2
         ? new Rounds(8, 0, 3.5, 0.42, 0.2, 1, 0.5, 30)
         : new Rounds(9, 2, 3.5, 0.38, 0.45, 1.4, 0.5, 30);
   }
 
   /** What an operator loses altogether, the denoiser fills in only a little in each round. */
   static Rounds forAnyOperator(Shape shape) {
-    return new Rounds(20, 0, 1.8, 0.25, shape.isVolume() ? 0.2 : 0.35, 1, 0.85, 8);
+    return new Rounds(20, 0, 1.8, 0.25, Schedule.axes(shape) > 2 ? 0.2 : 0.35, 1, 0.85, 8);
   }
 }

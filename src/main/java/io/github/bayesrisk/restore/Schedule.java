@@ -4,24 +4,36 @@ import static io.github.bayesrisk.restore.Pass.Kind.ALL_CHANNELS;
 import static io.github.bayesrisk.restore.Pass.Kind.EACH_CHANNEL;
 import static io.github.bayesrisk.restore.Pass.Kind.FIRST;
 
+import io.github.bayesrisk.data.Shape;
+import java.util.Arrays;
 import java.util.List;
 
 /**
- * Chooses the passes. Every number here came from a coordinate search for the best PSNR at a given
- * cost: on Berkeley training photographs, and on colour photographs and brain volumes that no
- * reported figure uses. Stronger noise takes larger patches and groups.
+ * Chooses the passes. The numbers came from a coordinate search for the best PSNR at a given cost:
+ * on Berkeley training photographs, and on colour photographs and parts of a brain scan that no
+ * reported figure uses. Stronger noise takes larger patches and groups. Signals were not searched
+ * for, and take patches of about as many values as an image's.
  */
 final class Schedule {
+  /** An axis must be longer than this for patches to be sized by it. */
+  private static final int THIN = 3;
+
   private Schedule() {}
+
+  /** The number of axes along which patches can extend. */
+  static int axes(Shape shape) {
+    return (int) Arrays.stream(shape.spatialAxes()).filter(length -> length > THIN).count();
+  }
 
   /**
    * The passes that denoise an image.
    *
-   * @param axes the number of axes along which patches can extend
    * @param noise sigma as a share of the clean image's standard deviation, which for a photograph
    *     is about 50 / 255
    */
-  static List<Pass> best(int axes, int channels, double noise) {
+  static List<Pass> best(Shape shape, double noise) {
+    int axes = axes(shape);
+    int channels = shape.channels();
     if (axes < 2) {
       return List.of(
           new Pass(FIRST, 41, 5, 150, 12, 1.3, 0), new Pass(EACH_CHANNEL, 21, 3, 150, 30, 0.8, 0));
@@ -58,9 +70,10 @@ final class Schedule {
    * They remove more, because what the data step leaves is not white, and stronger at some
    * frequencies than its level says.
    */
-  static List<Pass> inRound(int axes, boolean careful) {
+  static List<Pass> inRound(Shape shape, boolean careful) {
+    int axes = axes(shape);
     if (axes < 2) {
-      return best(axes, 1, 1);
+      return best(shape, 1);
     } else if (axes > 2) {
       return List.of(
           new Pass(FIRST, 5, 4, 3, 18, 1.15, 0), new Pass(EACH_CHANNEL, 4, 4, 3, 30, 1.3, 0));
