@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.Selection.Channel;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.PerThread;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -124,6 +125,8 @@ final class PaddedGrid {
     private final int[] offsets = Arrays.stream(taps).map(this::offsetInGrid).toArray();
     private final double[] grid = new double[Arrays.stream(lengths).reduce(1, (a, b) -> a * b)];
     private final double[] filtered = new double[grid.length];
+    private final int chunk = Math.min(CHUNK, grid.length);
+    private final PerThread<double[][]> chunks = new PerThread<>(() -> new double[3][chunk]);
 
     /** From the kernel's centre. */
     private int offsetInGrid(int tap) {
@@ -143,12 +146,11 @@ final class PaddedGrid {
 
     @Override
     public double[] run(boolean transposed) {
-      int chunk = Math.min(CHUNK, grid.length);
       Ranges.forEach(
           Parallel.parts(grid.length, chunk),
           chunk,
           (thread, first, end) -> {
-            double[][] scratch = new double[3][chunk];
+            double[][] scratch = chunks.get(thread);
             for (int i = first; i < end; i++) {
               sumShiftedCopies(i * chunk, transposed ? 1 : -1, scratch[0], scratch[1], scratch[2]);
             }

@@ -5,7 +5,9 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
@@ -93,9 +95,12 @@ abstract class WorkerOperator implements ForwardOperator {
     if (Arrays.stream(lengths).anyMatch(length -> length > MAX_AXIS)) {
       return Optional.empty();
     }
+    // The sides of a square image have one matrix, and a description names every parameter.
+    Map<String, DMatrixRMaj> known = new HashMap<>();
     List<DMatrixRMaj> matrices =
         IntStream.range(0, lengths.length)
-            .mapToObj(axis -> alongAxis.apply(axis).toMatrix())
+            .mapToObj(alongAxis)
+            .map(line -> known.computeIfAbsent(line.toString(), key -> line.toMatrix()).copy())
             .toList();
     return Optional.of(
         inputShape.isFlat()
