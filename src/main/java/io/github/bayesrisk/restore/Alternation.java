@@ -6,7 +6,9 @@ import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.DataStep;
 import io.github.bayesrisk.internal.solve.Stopping;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
+import java.util.SplittableRandom;
 
 /**
  * Recovers one image behind an operator, by turns fitting the data and denoising at a falling
@@ -34,6 +36,9 @@ final class Alternation {
   /** Constants are not fitted if the operator keeps less than this share of their usual energy. */
   private static final double BLIND = 0.01;
 
+  /** How fast the weight grows with the share of frequencies kept, above half. From a search. */
+  private static final double EXTRA_WEIGHT = 1.5;
+
   private final ForwardOperator.Worker operator;
   private final DataStep.Solver solver;
   private final Shape shape;
@@ -50,6 +55,9 @@ final class Alternation {
 
   /** A rough standard deviation of the image. */
   private final double deviation;
+
+  /** The weight of the rounds, raised to suit the operator. */
+  private final double weight;
 
   /** Starts from the constants that fit best, plus a scaled back-projection of what that leaves. */
   private Alternation(DataStep step, Rounds rounds, double[] observed, Noise noise) {
@@ -70,6 +78,12 @@ final class Alternation {
     deviation = rootMeanSquare(start) / (gain * gain);
     Arrays.setAll(start, i -> constants[i % constants.length] + start[i] / (gain * gain));
     estimate = start;
+    // The data step passes noise at every frequency that the operator keeps at full strength. Where
+    // that is most of them, as with a small hole, the denoiser needs more say to remove it.
+    SplittableRandom random = Seeds.PROBES.stream(0, 0);
+    double kept =
+        Math.pow(gainOf(Vectors.of(start.length, i -> random.nextDouble() - 0.5)) / gain, 2);
+    weight = rounds.weight() * (1 + EXTRA_WEIGHT * Math.max(0, Math.min(1, kept) - 0.5));
   }
 
   /** One for each channel, by least squares if the operator keeps the channels apart. */
@@ -144,7 +158,7 @@ final class Alternation {
   }
 
   private void fit(double[] centre, double sigma, double level, double[] fitted) {
-    double lambda = rounds.weight() * Math.pow(sigma / level, 2);
+    double lambda = weight * Math.pow(sigma / level, 2);
     var stopping =
         new Stopping(
             ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations());

@@ -188,6 +188,14 @@ class RestorationTest {
   }
 
   @Test
+  void aroundASmallHoleTheImageIsDenoisedToo() {
+    var hole = Inpainting.centralBox(SHAPE, 1, 1);
+    Noise noise = Noise.white(0.02);
+    Samples observed = noise.addTo(hole.apply(SCENE), 1);
+    assertThat(error(Restoration.of(hole, noise).apply(observed), SCENE)).isLessThan(0.012);
+  }
+
+  @Test
   void anotherDenoiserTakesThePlaceOfOurs() {
     List<Double> levels = new ArrayList<>();
     Denoiser oracle =
