@@ -59,8 +59,7 @@ public final class FourierSampling extends WorkerOperator {
     int left = width / 2 - central / 2;
     var columns = new BitSet();
     IntStream.concat(
-            IntStream.range(left, left + central),
-            Arrays.stream(Seeds.FOURIER_MASK.permutation(width, seed)))
+            IntStream.range(left, left + central), Arrays.stream(Seeds.maskOrder(width, seed)))
         .distinct()
         .limit(Math.round(share * width))
         .forEach(columns::set);

@@ -66,8 +66,7 @@ public final class Inpainting extends WorkerOperator {
    * sample.
    */
   public static Inpainting randomPixels(Shape shape, double seenShare, long seed) {
-    int[] order =
-        guarded("a random mask", shape, () -> Seeds.PIXEL_MASK.permutation(pixels(shape), seed));
+    int[] order = guarded("a random mask", shape, () -> Seeds.maskOrder(pixels(shape), seed));
     long seen = Math.round(Require.share("seenShare", seenShare) * order.length);
     return new Inpainting(shape, mask(shape, i -> order[i] < seen));
   }

@@ -14,8 +14,7 @@ public enum Seeds {
   PHANTOMS(2),
   SHUFFLE(3),
   FOLDS(4),
-  PIXEL_MASK(5),
-  FOURIER_MASK(6),
+
   SKETCH(7),
   CLUSTERING(8),
   POSTERIOR(9),
@@ -59,6 +58,15 @@ public enum Seeds {
       }
     }
     return matrix;
+  }
+
+  /**
+   * The order in which a random mask takes its positions. Saved maps depend on it, so it keeps the
+   * seed's first stream. That is no tie to the noise: integers come from another hash of the
+   * stream's state than Gaussian values do.
+   */
+  public static int[] maskOrder(int count, long seed) {
+    return NOISE.permutation(count, seed);
   }
 
   /** The numbers 0 to {@code count - 1} in random order. */

@@ -6,6 +6,8 @@ import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.CompressedSensing;
+import io.github.bayesrisk.forward.FourierSampling;
+import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
@@ -44,9 +46,25 @@ class SeedsTest {
     assertThat(CommonOps_DDRM.elementMaxAbs(Dense.multiplyTransA(centred, noise))).isLessThan(0.08);
   }
 
+  /** Over 20,000 values a chance correlation has a standard deviation of 0.007. */
+  @Test
+  void aMaskIsIndependentOfNoiseWithTheSameSeed() {
+    double[] noise = Noise.white(1).sample(1, Shape.of(20_000), 1).get(0);
+    int[] order = Seeds.maskOrder(noise.length, 1);
+    double[] seen = Vectors.of(noise.length, j -> order[j] < noise.length / 2 ? 1 : -1);
+    assertThat(Math.abs(Vectors.dot(seen, noise))).isLessThan(0.025 * noise.length);
+  }
+
   /** The numbers are those of the first release. */
   @Test
-  void noiseAndSensingMatricesKeepTheirDraws() {
+  void noiseMasksAndSensingMatricesKeepTheirDraws() {
+    assertThat(
+            Inpainting.randomPixels(Shape.of(2, 4), 0.5, 1)
+                .apply(Samples.of(new double[][] {{1, 2, 3, 4, 5, 6, 7, 8}}))
+                .get(0))
+        .containsExactly(1, 0, 0, 4, 5, 0, 0, 8);
+    assertThat(FourierSampling.cartesian(Shape.of(1, 8), 0.5, 0, 2).mask())
+        .containsExactly(false, false, false, true, false, true, true, true);
     assertThat(Noise.white(1).sample(2, Shape.of(2), 1).toMatrix().data)
         .containsExactly(
             -0.6534627946923929, -0.04087761190229277, -0.4652033710106361, -1.2988825813802163);
