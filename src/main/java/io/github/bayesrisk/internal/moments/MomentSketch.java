@@ -9,6 +9,7 @@ import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -41,6 +42,9 @@ public final class MomentSketch {
    * to follow exactly from the rest.
    */
   private static final double LEAST_OMITTED = 1e-8;
+
+  /** Each round leaves about rank / size of what the one before it left. */
+  private static final int DEFLATIONS = 6;
 
   /** What the first pass finds: the mean, and each value's sum of squares about it. */
   private static final class Marginals implements Serializable {
@@ -128,17 +132,49 @@ public final class MomentSketch {
     DMatrixRMaj core = Dense.multiplyTransB(image, basis);
     double largest = Math.sqrt(Vectors.max(Matrices.diagonal(core)));
     DMatrixRMaj root = Cholesky.of(core, Vectors.of(rank, i -> largest)).factor().solve(image);
-    ExplicitMoments explicit =
-        ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(centre)));
-    double[] omitted =
-        Vectors.of(size, j -> marginals.scatter[j] / count - explicit.variances()[j]);
-    boolean exact = Vectors.sum(omitted) <= ROUNDING * explicit.trace(true);
-    Arrays.setAll(
-        omitted, j -> exact ? 0 : Math.max(omitted[j], LEAST_OMITTED * explicit.variances()[j]));
-    return SignalMoments.of(
-            marginals.shape, marginals.unit, marginals.mean, explicit, Sampling.ofCount(count))
-        .withOmitted(omitted)
+    double[] kept = Matrices.columnSquaredNorms(root);
+    double[] omitted = Vectors.of(size, j -> marginals.scatter[j] / count - kept[j]);
+    boolean exact = Vectors.sum(omitted) <= ROUNDING * Vectors.sum(kept);
+    Arrays.setAll(omitted, j -> exact ? 0 : Math.max(omitted[j], LEAST_OMITTED * kept[j]));
+    StructuredCovariance moved = StructuredCovariance.NONE;
+    if (!exact && root.numRows > 0) {
+      root =
+          Dense.multiply(
+              new SymmetricEigen(Dense.rowGram(root)).leading(root.numRows).vectors(), root);
+      moved = new StructuredCovariance(null, deflate(root, omitted));
+    }
+    return new SignalMoments(
+            marginals.shape,
+            marginals.unit,
+            marginals.mean,
+            ExplicitMoments.ofRoot(Matrices.stack(root, Matrices.rowView(centre))),
+            moved,
+            omitted,
+            Sampling.ofCount(count))
         .withNames(marginals.names);
+  }
+
+  /**
+   * A diagonal also adds variance along the directions that were kept, where none is missing. As in
+   * factor analysis, this shortens each of those orthogonal rows by that much, and returns the
+   * variance that each value loses by it, which must go on the diagonal too.
+   */
+  private static double[] deflate(DMatrixRMaj directions, double[] omitted) {
+    DMatrixRMaj squares = directions.copy();
+    CommonOps_DDRM.elementMult(squares, directions);
+    double[] variances = Matrices.rowSquaredNorms(directions);
+    double[] shares = new double[directions.numRows];
+    double[] moved = new double[omitted.length];
+    for (int round = 0; round < DEFLATIONS; round++) {
+      Vectors.addScaled(moved, 1, omitted);
+      double[] overlaps = Vectors.multiply(squares, moved);
+      Arrays.setAll(
+          shares,
+          i -> variances[i] > 0 ? Math.min(1, overlaps[i] / variances[i] / variances[i]) : 0);
+      moved = Vectors.multiplyTransposed(squares, shares);
+    }
+    Matrices.scaleRows(directions, i -> Math.sqrt(1 - shares[i]));
+    return moved;
   }
 
   private static void requireRoom(int rank, int size) {
