@@ -74,6 +74,24 @@ class ModelFilesTest {
     }
   }
 
+  /** Each is of the samples (0, 0), (2, 4), (0, 4) and (2, 0), whose variances are 1 and 4. */
+  @Test
+  void filesOfVersionTwoStillOpen() {
+    Moments moments = ModelFiles.read(TestData.resource("models/moments-v2.npz"), Moments.class);
+    assertThat(moments.columnNames()).containsExactly("a", "b");
+    // Half of it is stationary: the mean 1.5, and variances of 2.5 and 3 at the two frequencies.
+    assertThat(moments.mean()).containsExactly(1.25, 1.75);
+    assertClose(moments.secondMoment(), matrix(2, 3.5, 2, 2, 6.5), 1e-14);
+    // With unit noise the gains are 1/2 and 4/5.
+    Samples observed = Samples.of(matrix(1, 7, 3)).withColumnNames(List.of("b", "a"));
+    for (String name : List.of("map", "posterior", "intervals", "mixture")) {
+      Estimator model = ModelFiles.read(TestData.resource("models/" + name + "-v2.npz"));
+      assertThat(model.apply(observed).get(0))
+          .as(name)
+          .containsExactly(new double[] {2, 6}, within(1e-13));
+    }
+  }
+
   @Test
   void otherVersionsKindsAndFilesAreRefused() {
     Path path = folder.resolve("model.npz");
