@@ -83,7 +83,9 @@ class TrainingTest {
   void eachMethodImprovesOnItsStartAndSurvivesSaving(Architecture architecture) {
     NetworkTrainer trainer = NetworkTrainer.of(architecture, BLUR, NOISE);
     TrainedNetwork untrained = trainer.withSteps(1).withLearningRate(1e-30).train(DATA.train(), 1);
-    TrainedNetwork trained = trainer.withSteps(80).train(DATA.train(), 1);
+    // The optimum is the hardest start to improve on.
+    int steps = architecture == Architecture.NEUMANN_FROM_OPTIMUM ? 120 : 80;
+    TrainedNetwork trained = trainer.withSteps(steps).train(DATA.train(), 1);
     assertThat(error(trained)).isLessThan(0.9 * error(untrained));
     assertThat(trained.validationError()).isCloseTo(error(trained), withinPercentage(30));
     Samples few = OBSERVED.slice(0, 3);

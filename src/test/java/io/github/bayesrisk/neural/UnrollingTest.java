@@ -108,7 +108,8 @@ class UnrollingTest {
               (name, weight) -> {
                 Tensor direction =
                     Tensors.of(gaussian((int) weight.size(0), (int) weight.size(1), 4), DOUBLE);
-                double step = 1e-6;
+                // Small, so that no ReLU changes sides between the two points.
+                double step = 1e-7;
                 weight.detach().add_(direction, new Scalar(step));
                 double above = network.loss(weights, new Tape(), start, truth, 1).item_double();
                 weight.detach().sub_(direction, new Scalar(2 * step));
