@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import jdk.jshell.JShell;
 import jdk.jshell.Snippet;
@@ -57,7 +58,7 @@ class DocumentationTest {
       shell.addToClasspath(System.getProperty("java.class.path"));
       run(
           shell,
-          "import java.nio.file.*; import java.util.*;"
+          "import java.nio.file.*; import java.util.*; import java.util.stream.*;"
               + Files.readString(Path.of("src/jshell/imports.jsh")));
       String prefix = "Path.of(\"" + folder.toString().replace('\\', '/') + "/";
       snippets.forEach(snippet -> run(shell, snippet.replace("Path.of(\"", prefix)));
@@ -107,6 +108,18 @@ class DocumentationTest {
     MriReconstruction.simulate(/* side= */ 32, folder);
     SampleFiles.write(Samples.of(gaussian(50, 6, 1)), folder.resolve("inputs.csv"));
     SampleFiles.write(Samples.of(gaussian(50, 4, 2)), folder.resolve("targets.csv"));
+    List<String> ids = IntStream.range(0, 50).mapToObj(i -> "lot " + i).toList();
+    Samples settings =
+        Samples.of(gaussian(50, 3, 1))
+            .withColumnNames(List.of("heat", "time", "speed"))
+            .withRowLabels("id", ids);
+    SampleFiles.write(settings, folder.resolve("settings.csv"));
+    SampleFiles.write(settings.slice(0, 3), folder.resolve("new.csv"));
+    SampleFiles.write(
+        Samples.of(gaussian(50, 2, 2))
+            .withColumnNames(List.of("yield", "cost"))
+            .withRowLabels("id", ids),
+        folder.resolve("results.csv"));
     Files.writeString(
         folder.resolve("weather.csv"), "date;rain;wind\n2020-01-01;1,5;3\n2020-01-02;0;4,25\n");
   }

@@ -4,7 +4,6 @@ import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.eval.CrossValidation;
 import io.github.bayesrisk.eval.LearningCurve;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Noise;
@@ -34,9 +33,7 @@ public final class PriorComparison {
     methods.put("sample moments", optimal.compose(Moments::of));
     methods.put("Ledoit-Wolf", optimal.compose(Moments::ledoitWolf));
     methods.put("stationary", optimal.compose(Moments::stationary));
-    methods.put(
-        "cross-validated blend",
-        train -> CrossValidation.inverse(train, blur, noise, ExampleData.SEED).map());
+    methods.put("the default blend", train -> BayesRisk.inverse(train, blur, noise).posterior());
     methods.put(
         "mixture",
         train ->
