@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -188,7 +189,7 @@ public final class SingleImages {
     double[] seconds = new double[2 * calls];
     for (int i = 0; i < seconds.length; i++) {
       long start = System.nanoTime();
-      work.get();
+      Objects.requireNonNull(work.get());
       seconds[i] = (System.nanoTime() - start) / 1e9;
     }
     Arrays.sort(seconds, calls, 2 * calls);
