@@ -304,6 +304,10 @@
             <configuration>
               <groups>spark</groups>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
+              <!-- Spark's JVMs spend these short tests starting up, which the quick compiler suits. -->
+              <environmentVariables>
+                <JAVA_TOOL_OPTIONS>-XX:TieredStopAtLevel=1</JAVA_TOOL_OPTIONS>
+              </environmentVariables>
             </configuration>
           </execution>
           <execution>
