@@ -328,7 +328,7 @@ public final class Moments implements Serializable {
     boolean stationary = structured.spectrum().isPresent();
     return (stationary
             ? content.hasExplicit() ? "partly stationary " : "stationary "
-            : structured.isZero() ? "" : "shrunk ")
+            : structured.isZero() || keptEnergy() < 1 ? "" : "shrunk ")
         + "moments of "
         + (count() == 0 ? "a signal" : count() + (count() == 1 ? " sample" : " samples"))
         + " of shape "
