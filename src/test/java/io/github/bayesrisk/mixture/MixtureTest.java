@@ -8,6 +8,7 @@ import static io.github.bayesrisk.TestMatrices.orthonormal;
 import static io.github.bayesrisk.TestMatrices.times;
 import static io.github.bayesrisk.TestMatrices.transposed;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.bayesrisk.BayesRisk;
@@ -28,6 +29,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -73,6 +75,17 @@ class MixtureTest {
     MixtureEstimator estimator = twoOnALine().estimator(Identity.of(Shape.of(1)), Noise.white(1));
     assertMatchesHandCalculation(estimator);
     assertThat(estimator.weights(Samples.of(matrix(1, 1e6))).get(0)).containsExactly(0, 1);
+  }
+
+  @Test
+  void anInterruptStopsTheMakingOfAnEstimator() {
+    MixturePrior prior = twoOnALine();
+    var identity = Identity.of(Shape.of(1));
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> prior.estimator(identity, Noise.white(1)))
+        .isInstanceOf(CancellationException.class);
+    assertThat(Thread.interrupted()).isTrue();
+    assertMatchesHandCalculation(prior.estimator(identity, Noise.white(1)));
   }
 
   @Test

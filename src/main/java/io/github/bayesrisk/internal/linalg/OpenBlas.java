@@ -84,6 +84,9 @@ final class OpenBlas {
 
   /** Runs a LAPACK routine on a matrix of the given order, and checks its status. */
   static void lapack(String name, int order, IntSupplier routine) {
+    // A routine can take seconds, and nothing stops it once it has started.
+    Parallel.stopIfInterrupted();
+
     check(name, call(threadsFor(order), routine));
   }
 

@@ -36,8 +36,6 @@ public final class SampleMoments {
   /** Progress is reported, and interrupts are noticed, about once in this many values. */
   private static final int VALUES_PER_REPORT = 1 << 18;
 
-  private final Thread caller = Thread.currentThread();
-
   /** The samples, or the first batch if more follow. */
   private final Samples samples;
 
@@ -230,7 +228,7 @@ public final class SampleMoments {
   private void visit(int from, int to, IntConsumer action) {
     int step = Math.max(1, VALUES_PER_REPORT / size);
     for (int start = from; start < to; ) {
-      Parallel.stopIfInterrupted(caller);
+      Parallel.stopIfInterrupted();
       int end = start + Math.min(step, to - start);
       for (int index = start; index < end; index++) {
         action.accept(index);

@@ -4,8 +4,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -18,8 +20,9 @@ public final class Parallel {
 
   private static final ThreadLocal<Integer> ALLOWED = ThreadLocal.withInitial(() -> WORKERS);
 
-  /** The thread whose interrupt stops the work that runs here: on a helper, not the helper. */
-  private static final ThreadLocal<Thread> CALLER = ThreadLocal.withInitial(Thread::currentThread);
+  /** Whether the work that runs here should stop. A helper asks the thread that it helps. */
+  private static final ThreadLocal<BooleanSupplier> STOPPED =
+      ThreadLocal.withInitial(() -> Thread.currentThread()::isInterrupted);
 
   private Parallel() {}
 
@@ -76,22 +79,18 @@ public final class Parallel {
    * and keeps the flag set.
    */
   public static void stopIfInterrupted() {
-    stopIfInterrupted(CALLER.get());
-  }
-
-  /** Throws {@link CancellationException} if the thread that asked for the work is interrupted. */
-  public static void stopIfInterrupted(Thread caller) {
-    if (caller.isInterrupted()) {
+    if (STOPPED.get().getAsBoolean()) {
       throw new CancellationException("stopped, because the thread was interrupted");
     }
   }
 
   private static final class Job {
-    private final Thread caller = CALLER.get();
+    private final BooleanSupplier callerStopped = STOPPED.get();
     private final AtomicInteger next = new AtomicInteger();
     private final int threads = workers();
     private final int count;
     private final Supplier<IntConsumer> newWorker;
+    private volatile boolean interrupted;
     private @Nullable Throwable failure;
     private int failedTask = Integer.MAX_VALUE;
 
@@ -111,7 +110,7 @@ public final class Parallel {
       // Tasks may use native memory that the caller frees, so none outlives this call.
       for (int i = helpers.length - 1; i >= 0; i--) {
         if (!helpers[i].tryUnfork()) {
-          helpers[i].quietlyJoin();
+          await(helpers[i]);
         }
       }
       if (failure instanceof Error error) {
@@ -121,13 +120,26 @@ public final class Parallel {
       }
     }
 
+    /** Waiting clears a thread's interrupt flag, so the helpers must hear of it another way. */
+    private void await(ForkJoinTask<?> helper) {
+      try {
+        helper.get();
+      } catch (InterruptedException e) {
+        interrupted = true;
+        helper.quietlyJoin();
+        Thread.currentThread().interrupt();
+      } catch (ExecutionException e) {
+        fail(count, e.getCause() instanceof Error error ? error : new IllegalStateException(e));
+      }
+    }
+
     private void help(int share) {
-      Thread before = CALLER.get();
-      CALLER.set(caller);
+      BooleanSupplier before = STOPPED.get();
+      STOPPED.set(() -> interrupted || callerStopped.getAsBoolean());
       try {
         onThreads(share, this::work);
       } finally {
-        CALLER.set(before);
+        STOPPED.set(before);
       }
     }
 
@@ -139,7 +151,7 @@ public final class Parallel {
       }
       try {
         for (IntConsumer worker = newWorker.get(); task < count; task = next.getAndIncrement()) {
-          stopIfInterrupted(caller);
+          stopIfInterrupted();
           worker.accept(task);
         }
       } catch (RuntimeException | Error e) {
