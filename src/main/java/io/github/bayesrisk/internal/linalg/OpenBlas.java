@@ -67,6 +67,8 @@ final class OpenBlas {
 
   /** As {@link #run(int, Runnable)}, for a call that returns LAPACK's status. */
   static int call(int threads, IntSupplier routine) {
+    // A routine can take seconds, and nothing stops it once it has started.
+    Parallel.stopIfInterrupted();
     int permits = threads > 1 ? CALLERS : 1;
     GATE.acquireUninterruptibly(permits);
     try {
@@ -84,8 +86,6 @@ final class OpenBlas {
 
   /** Runs a LAPACK routine on a matrix of the given order, and checks its status. */
   static void lapack(String name, int order, IntSupplier routine) {
-    // A routine can take seconds, and nothing stops it once it has started.
-    Parallel.stopIfInterrupted();
 
     check(name, call(threadsFor(order), routine));
   }

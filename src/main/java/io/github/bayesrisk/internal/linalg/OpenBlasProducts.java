@@ -25,6 +25,7 @@ import org.ejml.data.DMatrixRMaj;
 final class OpenBlasProducts {
   private static final int MAX_TILE = 1024;
   private static final int MAX_DEPTH = 384;
+  private static final int SOLVE_BLOCK = 128;
 
   /** The work below which another thread costs more than it saves. */
   private static final double WORK_PER_THREAD = 2e7;
@@ -93,34 +94,66 @@ final class OpenBlasProducts {
     int threads = threads((double) n * rhs.getNumElements());
     Span[] panels =
         Span.split(rhs.numCols, threads * Parallel.parts(rhs.numCols, threads * MAX_TILE));
+    Parallel.forEach(panels.length, index -> solvePanel(lower, panels[index], rhs));
+  }
+
+  /**
+   * Substitution by blocks. Most of the work is then products, which are faster than triangular
+   * solves, and the triangle passes through one small buffer and is never copied whole.
+   */
+  private static void solvePanel(Operand triangle, Span columns, DMatrixRMaj rhs) {
+    int n = rhs.numRows;
+    int width = columns.length();
     Span all = new Span(0, n);
-    try (var shared = new NativeArena()) {
-      DoublePointer triangle = shared.copyOf(lower.stored().data, n * n);
-      Parallel.forEach(
-          panels.length,
-          index -> {
-            Span columns = panels[index];
-            try (var arena = new NativeArena()) {
-              DoublePointer panel = arena.doubles((long) n * columns.length());
-              load(Operand.of(rhs), all, columns, panel);
-              OpenBlas.run(
-                  () ->
-                      cblas_dtrsm(
-                          CblasRowMajor,
-                          CblasLeft,
-                          CblasLower,
-                          flag(lower),
-                          CblasNonUnit,
-                          n,
-                          columns.length(),
-                          1,
-                          triangle,
-                          n,
-                          panel,
-                          columns.length()));
-              store(panel, all, columns, rhs);
-            }
-          });
+    Span[] blocks = Span.split(n, Parallel.parts(n, SOLVE_BLOCK));
+    try (var arena = new NativeArena()) {
+      DoublePointer panel = arena.doubles((long) n * width);
+      DoublePointer part = arena.doubles((long) Math.min(n, SOLVE_BLOCK) * n);
+      load(Operand.of(rhs), all, columns, panel);
+      for (int i = 0; i < blocks.length; i++) {
+        // The transpose is upper triangular, and is solved from the bottom.
+        Span own = blocks[triangle.transposed() ? blocks.length - 1 - i : i];
+        Span known = triangle.transposed() ? new Span(own.to(), n) : new Span(0, own.from());
+        DoublePointer unknowns = panel.getPointer((long) own.from() * width);
+        if (known.length() > 0) {
+          int stride = load(triangle, own, known, part);
+          DoublePointer solved = panel.getPointer((long) known.from() * width);
+          OpenBlas.run(
+              () ->
+                  cblas_dgemm(
+                      CblasRowMajor,
+                      flag(triangle),
+                      CblasNoTrans,
+                      own.length(),
+                      width,
+                      known.length(),
+                      -1,
+                      part,
+                      stride,
+                      solved,
+                      width,
+                      1,
+                      unknowns,
+                      width));
+        }
+        int side = load(triangle, own, own, part);
+        OpenBlas.run(
+            () ->
+                cblas_dtrsm(
+                    CblasRowMajor,
+                    CblasLeft,
+                    CblasLower,
+                    flag(triangle),
+                    CblasNonUnit,
+                    side,
+                    width,
+                    1,
+                    part,
+                    side,
+                    unknowns,
+                    width));
+      }
+      store(panel, all, columns, rhs);
     }
   }
 
