@@ -31,6 +31,7 @@ class ArchitectureTest {
               ".restore",
               ".mixture",
               ".graph",
+              ".internal.network",
               ".neural",
               ".spark",
               ".io",

@@ -17,11 +17,12 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** The quality, time and memory of {@link Restoration}. None of these images was tuned on. */
 public final class SingleImages {
-  private static final Path PHOTOS = Path.of(System.getenv("BAYESRISK_DATA"), "photos");
+  static final Path PHOTOS = Path.of(System.getenv("BAYESRISK_DATA"), "photos");
   private static final String BRAIN =
       System.getenv().getOrDefault("CH2", "/usr/share/mricron/templates/ch2.nii.gz");
 
@@ -41,15 +42,17 @@ public final class SingleImages {
   }
 
   private static void set68(int level) {
-    List<Samples> photos = folder("set68");
     Noise noise = Noise.white(level / 255.0);
-    Estimator blind = Restoration.denoising();
-    for (Estimator method : List.of(Restoration.denoising().withNoise(noise), blind)) {
-      report(
-          "set68, noise " + level + "/255, " + (method == blind ? "estimated" : "given"),
-          photos.size(),
-          i -> psnr(photos.get(i), clipped(method.apply(noise.addTo(photos.get(i), i)))));
-    }
+    set68("given", noise, Restoration.denoising().withNoise(noise));
+    set68("estimated", noise, Restoration.denoising());
+  }
+
+  static void set68(String title, Noise noise, Estimator method) {
+    List<Samples> photos = folder("set68");
+    report(
+        "set68, " + noise + ", " + title,
+        photos.size(),
+        i -> psnr(photos.get(i), clipped(method.apply(noise.addTo(photos.get(i), i)))));
   }
 
   private static void photos() {
@@ -64,6 +67,11 @@ public final class SingleImages {
         "set7, 30 photons",
         seven.size(),
         i -> psnr(seven.get(i), Restoration.denoise(photons.addTo(seven.get(i), i))));
+    cameraShake(UnaryOperator.identity());
+  }
+
+  static void cameraShake(UnaryOperator<Restoration> change) {
+    List<Samples> seven = folder("set7");
     report(
         "set7, camera shake",
         seven.size(),
@@ -71,7 +79,7 @@ public final class SingleImages {
           Samples observed = shaken(seven.get(i), i);
           int margin = shake(i).shape().width() / 2;
           Samples frame = box(seven.get(i), observed.shape(), 0, margin, margin);
-          return psnr(frame, Restoration.deblur(observed, shake(i)));
+          return psnr(frame, change.apply(Restoration.deblurring(shake(i))).apply(observed));
         });
   }
 
@@ -171,7 +179,7 @@ public final class SingleImages {
         () -> (index, in, out) -> Arrays.setAll(out, i -> Math.max(0, Math.min(1, in[i]))));
   }
 
-  private static List<Samples> folder(String name) {
+  static List<Samples> folder(String name) {
     return List.copyOf(SampleFiles.readEach(PHOTOS.resolve(name)).values());
   }
 
@@ -185,7 +193,7 @@ public final class SingleImages {
   }
 
   /** The median seconds of this many calls, after as many to warm up. */
-  private static double median(int calls, Supplier<?> work) {
+  static double median(int calls, Supplier<?> work) {
     double[] seconds = new double[2 * calls];
     for (int i = 0; i < seconds.length; i++) {
       long start = System.nanoTime();

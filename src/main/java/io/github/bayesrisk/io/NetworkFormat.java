@@ -1,11 +1,13 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.network.NetworkContent;
+import io.github.bayesrisk.internal.network.NetworkProblem;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.neural.Architecture;
-import io.github.bayesrisk.neural.NetworkLayout;
-import io.github.bayesrisk.neural.NetworkProblem;
-import io.github.bayesrisk.neural.Regulariser;
 import io.github.bayesrisk.neural.TrainedNetwork;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -20,16 +22,16 @@ final class NetworkFormat {
   private NetworkFormat() {}
 
   static ModelArchive.Builder add(ModelArchive.Builder archive, TrainedNetwork network) {
-    TrainedNetwork.Parts parts = network.toParts();
-    NetworkLayout layout = parts.layout();
+    NetworkContent parts = Internals.open(network, NetworkContent.class);
     NetworkProblem problem = parts.problem();
     archive
         .text("description", parts.description())
-        .text("architecture", layout.architecture().name())
-        .text("regulariser", layout.regulariser().name())
-        .integer("blocks", layout.blocks())
-        .integer("width", layout.width())
-        .integer("depth", layout.depth())
+        .text("trained_as", problem.kind().name())
+        .text("architecture", parts.architecture())
+        .text("regulariser", parts.regulariser())
+        .integer("blocks", parts.blocks())
+        .integer("width", parts.width())
+        .integer("depth", parts.depth())
         .integer("steps", parts.steps())
         .number("validation_error", parts.validationError())
         .number("norm", problem.norm())
@@ -39,9 +41,12 @@ final class NetworkFormat {
         .text("weight_names", String.join(" ", parts.weights().keySet()))
         .vector("centre", problem.centre().data);
     parts.weights().forEach((name, matrix) -> archive.matrix(WEIGHT + name, matrix));
-    LowRankMap optimum = problem.optimum();
-    if (optimum != null) {
-      MapFormat.add(archive, "", optimum);
+    Estimator optimum = problem.optimum();
+    if (optimum instanceof LowRankMap map) {
+      MapFormat.add(archive, "", map);
+    } else if (optimum != null) {
+      // A posterior has the operator too.
+      return PosteriorFormat.add(archive, Internals.open(optimum, Problem.class));
     }
     return OperatorFormat.add(archive, problem.operator());
   }
@@ -52,28 +57,36 @@ final class NetworkFormat {
     for (String name : archive.text("weight_names").split(" ", -1)) {
       weights.put(name, archive.matrix(WEIGHT + name));
     }
-    var layout =
-        new NetworkLayout(
-            Architecture.valueOf(archive.text("architecture")),
-            Regulariser.valueOf(archive.text("regulariser")),
+    String architecture = archive.text("architecture");
+    Estimator optimum =
+        !architecture.equals(Architecture.NEUMANN_FROM_OPTIMUM.name())
+            ? null
+            : archive.has("encoder")
+                ? MapFormat.read(archive, "")
+                : PosteriorFormat.read(archive, given);
+    var problem =
+        new NetworkProblem(
+            archive.version() == 1
+                ? NetworkProblem.Kind.INVERSE_OF_VERSION_1
+                : NetworkProblem.Kind.valueOf(archive.text("trained_as")),
+            OperatorFormat.read(archive, given),
+            archive.number("norm"),
+            archive.number("lambda"),
+            archive.matrix("centre"),
+            archive.number("scale"),
+            optimum);
+    return Internals.wrap(
+        new NetworkContent(
+            architecture,
+            archive.text("regulariser"),
             (int) archive.integer("blocks"),
             (int) archive.integer("width"),
-            (int) archive.integer("depth"));
-    return TrainedNetwork.fromParts(
-        new TrainedNetwork.Parts(
-            layout,
-            new NetworkProblem(
-                OperatorFormat.read(archive, given),
-                archive.number("norm"),
-                archive.number("lambda"),
-                archive.matrix("centre"),
-                archive.number("scale"),
-                layout.architecture() == Architecture.NEUMANN_FROM_OPTIMUM
-                    ? MapFormat.read(archive, "")
-                    : null),
+            (int) archive.integer("depth"),
+            problem,
             weights,
             archive.integer("steps"),
             archive.number("validation_error"),
-            archive.text("description")));
+            archive.text("description")),
+        TrainedNetwork.class);
   }
 }

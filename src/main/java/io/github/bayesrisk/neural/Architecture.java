@@ -7,11 +7,15 @@ package io.github.bayesrisk.neural;
 public enum Architecture {
   /** x₀ = ηFᵀy and xₖ₊₁ = xₖ − ηFᵀF·xₖ − ηR(xₖ). The output is x₀ + … + x_B. */
   NEUMANN("Neumann network"),
-  /** x₀ = TFᵀy and xₖ₊₁ = λT·xₖ − R(xₖ). The output is x₀ + … + x_B. */
+  /**
+   * x₀ = TFᵀy and xₖ₊₁ = λT(xₖ − R(xₖ)). The output is x₀ + … + x_B. A CNN as R starts as the
+   * linear filter that suits the samples.
+   */
   PRECONDITIONED_NEUMANN("preconditioned Neumann network"),
   /**
-   * The preconditioned network with the Bayes-optimal affine estimate as x₀, and x₁ = −R(x₀). It
-   * starts as the closed form, and learns only what that misses.
+   * x₀ is the Bayes-optimal affine estimate, and xₖ₊₁ = x₀ + λT(xₖ + Rₖ − x₀), where each Rₖ has
+   * its own weights and builds on the last one's features. The output is x_B. It starts as the
+   * closed form and learns only what that misses, which makes it the one to try first.
    */
   NEUMANN_FROM_OPTIMUM("Neumann network from the optimum"),
   /** x₀ = ηFᵀy and xₖ₊₁ = xₖ + ηFᵀ(y − F·xₖ) − ηR(xₖ). The output is x_B. */

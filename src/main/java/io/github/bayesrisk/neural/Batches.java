@@ -1,11 +1,10 @@
 package io.github.bayesrisk.neural;
 
-import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.SplittableRandom;
-import java.util.function.BiFunction;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /** Training samples in ever new order, each time with fresh noise. */
 final class Batches {
@@ -15,6 +14,17 @@ final class Batches {
       return truth.numRows;
     }
 
+    /** The root-mean-square error of the starts. */
+    double startError() {
+      return Math.sqrt(error(starts.copy()));
+    }
+
+    /** The mean squared error of a value of estimates, which it overwrites. */
+    double error(DMatrixRMaj estimates) {
+      CommonOps_DDRM.subtractEquals(estimates, truth);
+      return Matrices.squaredNorm(estimates) / estimates.getNumElements();
+    }
+
     Batch slice(int from, int to) {
       return new Batch(Matrices.rows(starts, from, to), Matrices.rows(truth, from, to));
     }
@@ -22,8 +32,7 @@ final class Batches {
 
   private static final int MAX_CHUNK = 256;
 
-  private final Samples samples;
-  private final BiFunction<Samples, Long, Batch> observe;
+  private final TrainingData data;
   private final int size;
   private final SplittableRandom random;
   private int[] order = new int[0];
@@ -31,16 +40,16 @@ final class Batches {
   private Batch chunk;
   private int used;
 
-  Batches(
-      Samples samples,
-      BiFunction<Samples, Long, Batch> observe,
-      int size,
-      SplittableRandom random) {
-    this.samples = samples;
-    this.observe = observe;
+  Batches(TrainingData data, int size, SplittableRandom random) {
+    this.data = data;
     this.size = size;
     this.random = random;
     chunk = nextChunk();
+  }
+
+  /** Many batches together, which {@link #next} goes on to hand out. */
+  Batch ahead() {
+    return chunk;
   }
 
   Batch next() {
@@ -53,15 +62,15 @@ final class Batches {
   }
 
   private Batch nextChunk() {
-    int wanted = Math.min(MAX_CHUNK, Network.CHUNK_VALUES / samples.shape().size());
+    int wanted = Math.min(MAX_CHUNK, Network.CHUNK_VALUES / data.shape().size());
     int[] indices = new int[size * Math.max(1, wanted / size)];
     for (int i = 0; i < indices.length; i++) {
       if (taken == order.length) {
-        order = Seeds.TRAINING.permutation(samples.count(), random.nextLong());
+        order = Seeds.TRAINING.permutation(data.count(), random.nextLong());
         taken = 0;
       }
       indices[i] = order[taken++];
     }
-    return observe.apply(samples.select(indices), random.nextLong());
+    return data.draw(indices, random.nextLong());
   }
 }

@@ -13,19 +13,21 @@ final class GenerativePrior {
   private static final int SEARCH_STEPS = 200;
   private static final double SEARCH_RATE = 0.2;
 
-  /** The posterior's fixed spread, in units of the prior's. */
+  /** The fixed standard deviation of a code's posterior, in units of the prior's. */
   private static final double CODE_NOISE = 0.1;
 
   /** Twice the variance that the decoder's errors are taken to have. */
   private static final double PRIOR_WEIGHT = 0.1;
 
-  private final NetworkLayout layout;
-  private final Physics physics;
+  private final Layers layers;
+  private final Physics.Maps maps;
+  private final int size;
   private final Weights weights;
 
-  GenerativePrior(NetworkLayout layout, Physics physics, Weights weights) {
-    this.layout = layout;
-    this.physics = physics;
+  GenerativePrior(Layers layers, Physics.Maps maps, int size, Weights weights) {
+    this.layers = layers;
+    this.maps = maps;
+    this.size = size;
     this.weights = weights;
   }
 
@@ -52,7 +54,7 @@ final class GenerativePrior {
             adam.zero_grad();
             Tensor x = generate(codes);
             // Half the gradient of ‖y − Fx‖² is FᵀF·x − Fᵀy.
-            Tensor gradient = new Tape().apply(physics::normal, x.detach()).sub(back);
+            Tensor gradient = maps.normal().apply(new Tape(), x.detach()).sub(back);
             x.mul(gradient).sum().backward();
             Optimiser.step(adam, rate);
           });
@@ -61,10 +63,10 @@ final class GenerativePrior {
   }
 
   private Tensor encode(Tensor rows) {
-    return Layers.perceptron(layout, weights.within("encoder"), rows, CODE, 1);
+    return layers.perceptron(weights.within("encoder"), rows, CODE, 1);
   }
 
   private Tensor generate(Tensor codes) {
-    return Layers.perceptron(layout, weights.within("decoder"), codes, physics.shape().size(), 0);
+    return layers.perceptron(weights.within("decoder"), codes, size, 0);
   }
 }

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 import java.util.Optional;
@@ -31,13 +32,22 @@ public record NetworkLayout(
     }
   }
 
-  static NetworkLayout standard(Architecture architecture, Shape shape) {
-
-    return standard(
-        architecture,
+  /** Its sizes come from searches on held-out training images, at budgets of a few minutes. */
+  static NetworkLayout standard(Architecture architecture, ForwardOperator operator) {
+    Shape shape = operator.inputShape();
+    Regulariser regulariser =
         onlyRegulariser(architecture)
-            .orElse(isImage(shape) ? Regulariser.CNN : Regulariser.PERCEPTRON),
-        3);
+            .orElse(isImage(shape) ? Regulariser.CNN : Regulariser.PERCEPTRON);
+    if (regulariser == Regulariser.CNN && architecture == Architecture.NEUMANN_FROM_OPTIMUM) {
+      return new NetworkLayout(architecture, regulariser, 2, 48, 3);
+    } else if (regulariser == Regulariser.CNN
+        && architecture == Architecture.PRECONDITIONED_NEUMANN
+        && operator.outputShape().size() < shape.size()) {
+      // Each term of the series fills in only a part of what F loses, so more and smaller ones do
+      // better.
+      return new NetworkLayout(architecture, regulariser, 6, 32, 2);
+    }
+    return standard(architecture, regulariser, 3);
   }
 
   static NetworkLayout standard(Architecture architecture, Regulariser regulariser, int blocks) {
@@ -46,6 +56,10 @@ public record NetworkLayout(
       case PERCEPTRON -> new NetworkLayout(architecture, regulariser, blocks, 256, 1);
       case FILTER_BANK -> new NetworkLayout(architecture, regulariser, blocks, 16, 0);
     };
+  }
+
+  static NetworkLayout ofDenoiser() {
+    return new NetworkLayout(Architecture.RESIDUAL_AUTOENCODER, Regulariser.CNN, 1, 64, 8);
   }
 
   private static Optional<Regulariser> onlyRegulariser(Architecture architecture) {
@@ -57,17 +71,40 @@ public record NetworkLayout(
   }
 
   /** Whether samples of this shape are treated as images, and not as vectors. */
-  static boolean isImage(Shape shape) {
-    return !shape.isFlat() && shape.dimensions().length <= 3;
+  private static boolean isImage(Shape shape) {
+    return !shape.isFlat() && !shape.isVolume() && shape.dimensions().length <= 3;
+  }
+
+  /** The hidden layers that features pass through one after another. */
+  int layersInARow() {
+    return architecture == Architecture.NEUMANN_FROM_OPTIMUM ? blocks * depth : depth;
+  }
+
+  /** The values that applying the network to one sample holds at once, roughly. */
+  double valuesToApply(Shape shape) {
+    if (regulariser == Regulariser.PERCEPTRON) {
+      return activations(shape);
+    }
+    double handedOn =
+        architecture == Architecture.NEUMANN_FROM_OPTIMUM
+            ? (blocks + 1.0) * width * cells(shape)
+            : 0;
+    return activations(shape) * FoldedImages.shareInTile(cells(shape))
+        + handedOn
+        + 5.0 * blocks * shape.size();
+  }
+
+  private double cells(Shape shape) {
+    int side = regulariser == Regulariser.CNN ? FoldedImages.cellSide(shape) : 1;
+    return (double) shape.size() / shape.channels() / side / side;
   }
 
   /** The values that one regulariser holds at once for one sample, roughly. */
   double activations(Shape shape) {
     return switch (regulariser) {
-      case CNN ->
-          (3.0 * depth + 2) * width * shape.size() / shape.channels() / Layers.folded(shape);
+      case CNN -> (3.0 * depth + 2) * width * cells(shape);
       case PERCEPTRON -> (3.0 * depth + 2) * width + shape.size();
-      case FILTER_BANK -> 14.0 * width * shape.size() / shape.channels();
+      case FILTER_BANK -> 14.0 * width * cells(shape);
     };
   }
 

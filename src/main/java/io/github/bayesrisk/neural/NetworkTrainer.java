@@ -1,12 +1,18 @@
 package io.github.bayesrisk.neural;
 
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.network.NetworkContent;
+import io.github.bayesrisk.internal.network.NetworkProblem;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.time.Duration;
@@ -20,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Trains a network to recover x from y = F·x + ε, given clean samples of x.
  *
- * <p>Every step draws fresh noise and lowers the squared error. The weights that do best on
- * held-out samples are kept, so the result is never worse there than the untrained network. Native
- * memory is in proportion to batch size × blocks × depth × width × pixels, and is freed after each
- * step.
+ * <p>Every step draws fresh noise and lowers the squared error or, from the optimum, its logarithm.
+ * The weights that do best on held-out samples are kept, so the result is never worse there than
+ * the untrained network. Native memory is in proportion to batch size × blocks × depth × width ×
+ * pixels, and is freed after each step.
  */
 public final class NetworkTrainer {
   /** Changed only in a fresh copy, before the trainer that owns it exists. */
@@ -32,16 +38,19 @@ public final class NetworkTrainer {
     final Noise noise;
     NetworkLayout layout;
     Budget budget = Budget.of(Duration.ofMinutes(3));
-    double learningRate = 4e-3;
+    double learningRate;
     int batchSize;
     @Nullable Double lambda;
     @Nullable LowRankMap start;
+    @Nullable NoiseRange noiseRange;
     Progress progress = Progress.none();
 
     private Settings(ForwardOperator operator, Noise noise, NetworkLayout layout) {
       this.operator = operator;
       this.noise = noise;
       this.layout = layout;
+      learningRate =
+          layout.architecture() == Architecture.NEUMANN_FROM_OPTIMUM ? CORRECTION_RATE : RATE;
     }
 
     private Settings copy() {
@@ -51,10 +60,23 @@ public final class NetworkTrainer {
       copy.batchSize = batchSize;
       copy.lambda = lambda;
       copy.start = start;
+      copy.noiseRange = noiseRange;
       copy.progress = progress;
       return copy;
     }
   }
+
+  /** The sigmas that a denoiser trains on. */
+  record NoiseRange(double least, double most) {
+    double at(double share) {
+      return least + share * (most - least);
+    }
+  }
+
+  /** From searches on held-out training images. A good start takes smaller steps. */
+  private static final double RATE = 4e-3;
+
+  private static final double CORRECTION_RATE = 2e-3;
 
   private static final int MAX_HELD_OUT = 256;
 
@@ -64,11 +86,41 @@ public final class NetworkTrainer {
     this.settings = settings;
   }
 
-  /** A trainer with a budget of three minutes. */
+  /**
+   * A trainer with a budget of three minutes.
+   *
+   * @param architecture how the network uses F
+   * @param operator F. Images of over 96×96 pixels are trained on in random crops if it is a blur,
+   *     a convolution, a downsampling or a composition of these
+   * @param noise ε
+   * @return the trainer
+   */
   public static NetworkTrainer of(
       Architecture architecture, ForwardOperator operator, Noise noise) {
     return new NetworkTrainer(
-        new Settings(operator, noise, NetworkLayout.standard(architecture, operator.inputShape())));
+        new Settings(operator, noise, NetworkLayout.standard(architecture, operator)));
+  }
+
+  /**
+   * A trainer of a {@link io.github.bayesrisk.restore.Denoiser} for images of any size: one CNN of
+   * width 64 and depth 8. Each sample gets white noise with a sigma of its own.
+   *
+   * @param shape that of the training images
+   * @param leastSigma the faintest noise, on the scale of their values
+   * @param mostSigma the strongest
+   * @return the trainer, with a budget of three minutes
+   * @throws IllegalArgumentException unless 0 &lt; leastSigma ≤ mostSigma
+   */
+  public static NetworkTrainer denoiser(Shape shape, double leastSigma, double mostSigma) {
+    if (Require.positive("leastSigma", leastSigma) > Require.positive("mostSigma", mostSigma)) {
+      throw Require.invalid(
+          "leastSigma is %s, but must not exceed mostSigma, %s", leastSigma, mostSigma);
+    }
+    var settings =
+        new Settings(Identity.of(shape), Noise.white(mostSigma), NetworkLayout.ofDenoiser());
+    settings.learningRate = CORRECTION_RATE;
+    settings.noiseRange = new NoiseRange(leastSigma, mostSigma);
+    return new NetworkTrainer(settings);
   }
 
   /** Trains for this long, preparation and validation included, and for at least one step. */
@@ -81,11 +133,15 @@ public final class NetworkTrainer {
     return with(next -> next.budget = Budget.of(steps));
   }
 
-  /** Sets B. The default is 3. */
+  /**
+   * Sets B. The default is 3; for a CNN it is 2 from the optimum, and 6 if preconditioned and F has
+   * fewer outputs than inputs.
+   */
   public NetworkTrainer withBlocks(int blocks) {
     NetworkLayout old = settings.layout;
-    if (old.architecture() == Architecture.GENERATIVE_PRIOR) {
-      throw Require.invalid("blocks is %d, but a generative prior has no blocks", blocks);
+    if (old.architecture() == Architecture.GENERATIVE_PRIOR || settings.noiseRange != null) {
+      throw Require.invalid(
+          "blocks is %d, but a generative prior or a denoiser has no blocks", blocks);
     }
     return with(
         next ->
@@ -124,8 +180,9 @@ public final class NetworkTrainer {
   }
 
   /**
-   * Sets the map that {@link Architecture#NEUMANN_FROM_OPTIMUM} starts from. The default is fitted
-   * to the training samples with shrunk moments, in O(n²) memory.
+   * Sets the map that {@link Architecture#NEUMANN_FROM_OPTIMUM} starts from. The default is the
+   * posterior of {@link BayesRisk#inverse(Samples, ForwardOperator, Noise)}. A network with a map
+   * of your own trains on whole images, and cannot change its operator.
    */
   public NetworkTrainer withStart(LowRankMap map) {
     if (settings.layout.architecture() != Architecture.NEUMANN_FROM_OPTIMUM) {
@@ -136,7 +193,10 @@ public final class NetworkTrainer {
     return with(next -> next.start = map);
   }
 
-  /** Sets the highest learning rate, which falls to zero with the budget. The default is 0.004. */
+  /**
+   * Sets the highest learning rate, which falls to zero with the budget. The default is 0.004, or
+   * 0.002 from the optimum and for a denoiser.
+   */
   public NetworkTrainer withLearningRate(double rate) {
     return with(next -> next.learningRate = Require.positive("the learning rate", rate));
   }
@@ -160,6 +220,9 @@ public final class NetworkTrainer {
   /**
    * Trains on the samples, of which a random tenth, and at most 256, are held out for validation.
    *
+   * @param samples clean examples of x
+   * @param seed for the weights, the noise and the order of the samples
+   * @return the network at its best on the held-out samples
    * @throws IllegalArgumentException if training diverges
    * @throws IllegalStateException if PyTorch is not on the class path
    */
@@ -208,35 +271,61 @@ public final class NetworkTrainer {
     shape.requireFits("the validation samples", validation);
     PyTorch.require();
     var data = new Samples.Split(shuffled.withShape(shape), validation.withShape(shape));
-    LowRankMap start = settings.start;
-    if (start == null && settings.layout.architecture() == Architecture.NEUMANN_FROM_OPTIMUM) {
-      start = NetworkProblem.optimum(operator, settings.noise, data.train());
-    }
-    NetworkProblem problem =
-        NetworkProblem.of(operator, settings.noise, data.train(), settings.lambda, start);
-    TrainingRun.Result result =
-        TrainingRun.run(
-            settings, new Network(settings.layout, new Physics(problem)), data, seed, started);
-    return TrainedNetwork.fromParts(
-        new TrainedNetwork.Parts(
-            settings.layout,
+    NetworkProblem problem = problem(data.train());
+    TrainingRun.Result result = TrainingRun.run(settings, problem, data, seed, started);
+    NetworkLayout layout = settings.layout;
+    return new TrainedNetwork(
+        new NetworkContent(
+            layout.architecture().name(),
+            layout.regulariser().name(),
+            layout.blocks(),
+            layout.width(),
+            layout.depth(),
             problem,
             result.weights(),
             result.steps(),
             result.error() * shape.size() * Math.pow(problem.scale(), 2),
             String.format(
                 Locale.ROOT,
-                "%s for %s and %s, trained for %d steps on %d samples with seed %d",
-                settings.layout,
-                operator,
-                settings.noise,
+                "%s, trained for %d steps on %d samples with seed %d",
+                purpose(),
                 result.steps(),
                 shuffled.count(),
                 seed)));
   }
 
+  private NetworkProblem problem(Samples train) {
+    NoiseRange range = settings.noiseRange;
+    if (range != null) {
+      Scale.requireNoise(train, range.most());
+      return NetworkProblem.ofDenoiser(train.shape(), range.at(0.5));
+    }
+    Estimator start = settings.start;
+    if (start == null && settings.layout.architecture() == Architecture.NEUMANN_FROM_OPTIMUM) {
+      start =
+          BayesRisk.inverse(train, settings.operator, settings.noise, settings.progress)
+              .posterior();
+    }
+    return NetworkProblem.of(settings.operator, settings.noise, train, settings.lambda, start);
+  }
+
+  private String purpose() {
+    NoiseRange range = settings.noiseRange;
+    NetworkLayout layout = settings.layout;
+    return range == null
+        ? layout + " for " + settings.operator + " and " + settings.noise
+        : String.format(
+            Locale.ROOT,
+            "denoiser (%s, width %d, depth %d) for sigmas from %.3g to %.3g",
+            layout.regulariser(),
+            layout.width(),
+            layout.depth(),
+            range.least(),
+            range.most());
+  }
+
   @Override
   public String toString() {
-    return "trainer of a " + settings.layout + ", with a budget of " + settings.budget;
+    return "trainer of a " + purpose() + ", with a budget of " + settings.budget;
   }
 }

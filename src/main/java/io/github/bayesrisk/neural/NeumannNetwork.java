@@ -4,8 +4,8 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 
 /**
- * The Neumann networks of Gilton, Ongie and Willett, ready to train. {@link NetworkTrainer#of} has
- * their rivals too.
+ * The Neumann networks of Gilton, Ongie and Willett (<i>Neumann Networks for Inverse Problems in
+ * Imaging</i>, arXiv:1901.03707), ready to train. {@link NetworkTrainer#of} has their rivals too.
  */
 public final class NeumannNetwork {
   private NeumannNetwork() {}
@@ -20,7 +20,7 @@ public final class NeumannNetwork {
     return NetworkTrainer.of(Architecture.PRECONDITIONED_NEUMANN, operator, noise);
   }
 
-  /** {@link Architecture#NEUMANN_FROM_OPTIMUM}. */
+  /** {@link Architecture#NEUMANN_FROM_OPTIMUM}, which is the one to try first. */
   public static NetworkTrainer fromOptimum(ForwardOperator operator, Noise noise) {
     return NetworkTrainer.of(Architecture.NEUMANN_FROM_OPTIMUM, operator, noise);
   }

@@ -1,6 +1,6 @@
 package io.github.bayesrisk.neural;
 
-/** The kind of function that a network learns. Each starts as zero. */
+/** The kind of function that a network learns. What is learned starts as zero. */
 public enum Regulariser {
   /**
    * 3×3 convolutions with ReLU and skip connections, on the image folded to half its height and

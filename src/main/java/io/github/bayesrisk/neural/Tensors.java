@@ -1,12 +1,16 @@
 package io.github.bayesrisk.neural;
 
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerScope;
+import org.bytedeco.pytorch.Scalar;
+import org.bytedeco.pytorch.ScalarOptional;
 import org.bytedeco.pytorch.Tensor;
 import org.bytedeco.pytorch.TensorOptions;
 import org.bytedeco.pytorch.global.torch;
@@ -41,6 +45,11 @@ final class Tensors {
           matrix.detach().to(torch.ScalarType.Double).contiguous().data_ptr_double().get(copy.data);
           return copy;
         });
+  }
+
+  static Tensor clamp(Tensor values, double least, double most) {
+    return values.clamp(
+        new ScalarOptional(new Scalar(least)), new ScalarOptional(new Scalar(most)));
   }
 
   /** Runs work whose result is no tensor, and frees every tensor that it made. */
@@ -84,6 +93,18 @@ final class Tensors {
             GATE.release();
           }
         });
+  }
+
+  /** A function of rows, applied to shards of this many side by side. */
+  static DMatrixRMaj byShards(DMatrixRMaj rows, int size, UnaryOperator<Tensor> function) {
+    DMatrixRMaj[] results = new DMatrixRMaj[Parallel.parts(rows.numRows, size)];
+    inParallel(
+        results.length,
+        i -> {
+          DMatrixRMaj shard = Matrices.rows(rows, i * size, Math.min(rows.numRows, (i + 1) * size));
+          results[i] = toMatrix(function.apply(of(shard)));
+        });
+    return Matrices.stack(results);
   }
 
   /** Refuses work on more single-precision values than JavaCPP lets this process hold. */

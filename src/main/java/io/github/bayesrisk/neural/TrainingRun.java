@@ -1,8 +1,9 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.network.Crops;
+import io.github.bayesrisk.internal.network.NetworkProblem;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -20,7 +21,6 @@ import org.bytedeco.pytorch.Tensor;
 import org.bytedeco.pytorch.TensorVector;
 import org.bytedeco.pytorch.global.torch;
 import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 
 /** The training loop of every architecture. */
 final class TrainingRun {
@@ -42,13 +42,18 @@ final class TrainingRun {
   private static final int PROGRESS_STEPS = 1000;
 
   private final NetworkTrainer.Settings settings;
+
+  /** On the samples as they are validated, and as they are trained on, which may be in crops. */
+  private final Network whole;
+
   private final Network network;
   private final Batches batches;
   private final Batches.Batch validation;
   private final SplittableRandom random;
   private final long started;
+  private final Map<String, Tensor> fixed;
   private final Map<String, Tensor> weights;
-  private Map<String, DMatrixRMaj> best = new LinkedHashMap<>();
+  private final Map<String, DMatrixRMaj> best = new LinkedHashMap<>();
   private double bestError = Double.POSITIVE_INFINITY;
   private double lossLimit;
   private double usualGradient;
@@ -57,12 +62,13 @@ final class TrainingRun {
 
   private TrainingRun(
       NetworkTrainer.Settings settings,
-      Network network,
+      NetworkProblem problem,
       Samples.Split data,
       long seed,
       long started) {
     this.settings = settings;
-    this.network = network;
+    whole = new Network(settings.layout, new Physics(problem));
+    network = forTraining(settings, whole);
     this.started = started;
     random = Seeds.TRAINING.stream(seed, 1);
     int size = settings.batchSize > 0 ? settings.batchSize : 2 * network.shardSize();
@@ -71,21 +77,39 @@ final class TrainingRun {
             * network.layout().blocks()
             * network.layout().activations(network.physics().shape()),
         "training this network");
-    validation = observe(data.test(), random.nextLong());
-    batches = new Batches(data.train(), this::observe, size, random.split());
-    Batches.Batch one = validation.slice(0, 1);
-    Tensors.run(() -> loss(Weights.drawing(best, random.nextLong()), new Tape(), one, 0));
+    validation = TrainingData.observe(settings, whole.physics(), data.test(), random.nextLong());
+    batches =
+        new Batches(
+            new TrainingData(settings, network.physics(), data.train()), size, random.split());
+    best.putAll(FixedWeights.of(network, batches.ahead(), validation.startError()));
+    fixed = Weights.convert(best, Tensors::of);
+    Weights drawn = Weights.drawing(best, random.nextLong(), torch.ScalarType.Float);
+    Tensors.run(() -> loss(drawn, new Tape(), batches.ahead().slice(0, 1), 0));
     weights = Weights.convert(best, Tensors::of);
+    weights.keySet().removeAll(fixed.keySet());
+  }
+
+  /** The network on crops, if its images are large and it, F and the noise act alike everywhere. */
+  private static Network forTraining(NetworkTrainer.Settings settings, Network whole) {
+    NetworkProblem problem = whole.physics().problem();
+    if (settings.layout.regulariser() == Regulariser.PERCEPTRON
+        || settings.noise.sigma().isEmpty()
+        || settings.start != null) {
+      return whole;
+    }
+    return Crops.operatorFor(problem.operator())
+        .map(small -> new Network(settings.layout, new Physics(problem.withOperator(small))))
+        .orElse(whole);
   }
 
   /** Trains until the budget, counted from {@code started} on the nanosecond clock, is spent. */
   static Result run(
       NetworkTrainer.Settings settings,
-      Network network,
+      NetworkProblem problem,
       Samples.Split data,
       long seed,
       long started) {
-    return Tensors.free(() -> new TrainingRun(settings, network, data, seed, started).complete());
+    return Tensors.free(() -> new TrainingRun(settings, problem, data, seed, started).complete());
   }
 
   private Result complete() {
@@ -132,11 +156,6 @@ final class TrainingRun {
         : Math.max(1.0 / VALIDATIONS, 50.0 / budget.steps());
   }
 
-  private Batches.Batch observe(Samples signals, long seed) {
-    Samples observations = settings.noise.addTo(settings.operator.apply(signals), seed);
-    return new Batches.Batch(network.start(observations), network.physics().standardise(signals));
-  }
-
   private Tensor loss(Weights given, Tape tape, Batches.Batch batch, long seed) {
     return network.loss(given, tape, Tensors.of(batch.starts()), Tensors.of(batch.truth()), seed);
   }
@@ -181,7 +200,7 @@ final class TrainingRun {
   }
 
   private Map<String, Tensor> forShard() {
-    Map<String, Tensor> view = new HashMap<>();
+    Map<String, Tensor> view = new HashMap<>(fixed);
     weights.forEach(
         (name, weight) -> view.put(name, Layers.forTraining(network.layout(), name, weight)));
     return view;
@@ -195,19 +214,18 @@ final class TrainingRun {
     usualGradient = steps == 0 ? gradient : 0.9 * usualGradient + 0.1 * Math.min(gradient, limit);
     lossLimit = steps == 0 ? DIVERGED * Math.max(1, loss) : lossLimit;
     if (!(loss <= lossLimit && Double.isFinite(gradient))) {
-      throw diverged(
-          String.format(Locale.ROOT, "the loss is %.3g times the signals' variance", loss));
+      throw diverged(String.format(Locale.ROOT, "the loss is %.3g", loss));
     }
   }
 
   private void validate() {
     long start = System.nanoTime();
-    DMatrixRMaj errors = network.estimates(Weights.of(weights), validation.starts());
-    CommonOps_DDRM.subtractEquals(errors, validation.truth());
-    double error = Matrices.squaredNorm(errors) / errors.getNumElements();
+    Map<String, Tensor> all = new HashMap<>(fixed);
+    all.putAll(weights);
+    double error = validation.error(whole.estimates(Weights.of(all), validation.starts()));
     if (error < bestError) {
       bestError = error;
-      best = Weights.convert(weights, Tensors::toMatrix);
+      best.putAll(Weights.convert(weights, Tensors::toMatrix));
     }
     validationNanos = System.nanoTime() - start;
   }

@@ -13,13 +13,13 @@ final class Unrolling {
   }
 
   private final int blocks;
-  private final Physics physics;
+  private final Physics.Maps maps;
   private final Tape tape;
   private final BlockFunction regulariser;
 
-  Unrolling(int blocks, Physics physics, Tape tape, BlockFunction regulariser) {
+  Unrolling(int blocks, Physics.Maps maps, Tape tape, BlockFunction regulariser) {
     this.blocks = blocks;
-    this.physics = physics;
+    this.maps = maps;
     this.tape = tape;
     this.regulariser = regulariser;
   }
@@ -29,13 +29,19 @@ final class Unrolling {
   }
 
   Tensor preconditioned(Tensor start) {
-    return series(start, (k, x) -> unresolved(x).sub(regulariser.apply(k, x)));
+    return series(start, (k, x) -> unresolved(x.sub(regulariser.apply(k, x))));
   }
 
-  Tensor fromOptimum(Tensor optimum) {
+  /**
+   * The two series that saved networks of format version 1 were trained with: T is not applied to
+   * R.
+   */
+  Tensor seriesOfVersion1(Tensor start, boolean fromOptimum) {
     return series(
-        optimum,
-        (k, x) -> (k == 0 ? torch.zeros_like(x) : unresolved(x)).sub(regulariser.apply(k, x)));
+        start,
+        (k, x) ->
+            (fromOptimum && k == 0 ? torch.zeros_like(x) : unresolved(x))
+                .sub(regulariser.apply(k, x)));
   }
 
   Tensor gradientDescent(Tensor back, Tensor eta) {
@@ -51,11 +57,11 @@ final class Unrolling {
   }
 
   private Tensor gradient(int block, Tensor x) {
-    return tape.apply(physics::normal, x).add(regulariser.apply(block, x));
+    return maps.normal().apply(tape, x).add(regulariser.apply(block, x));
   }
 
   private Tensor unresolved(Tensor x) {
-    return tape.apply(physics::unresolved, x);
+    return maps.unresolved().apply(tape, x);
   }
 
   private Tensor series(Tensor first, BlockFunction next) {

@@ -106,6 +106,28 @@ class TrainingTest {
   }
 
   @Test
+  void itsDefaultStartIsTheDefaultPosteriorAndWithoutNoiseItKeepsToTheData() {
+    var hole = Inpainting.centralBox(SHAPE, 4, 4);
+    Samples observed = hole.apply(DATA.test());
+    NetworkTrainer trainer = small(Architecture.NEUMANN_FROM_OPTIMUM, hole, Noise.none());
+    assertClose(
+        trainer
+            .withSteps(1)
+            .withLearningRate(1e-30)
+            .train(DATA.train(), DATA.test(), 1)
+            .apply(observed)
+            .toMatrix(),
+        BayesRisk.inverse(DATA.train().shuffle(1), hole, Noise.none())
+            .estimate(observed)
+            .toMatrix(),
+        1e-6);
+    assertClose(
+        hole.apply(trainer.train(DATA.train(), 1).apply(observed)).toMatrix(),
+        observed.toMatrix(),
+        1e-3);
+  }
+
+  @Test
   void aSeedRepeatsARunAndThreadsShareANetwork() {
     TrainedNetwork network = small().train(DATA.train(), 1);
     double[] expected = network.apply(OBSERVED).toMatrix().data;
@@ -197,10 +219,12 @@ class TrainingTest {
         ModelFiles.read(
             TestData.resource(
                 "models/network-" + architecture.name().toLowerCase(Locale.ROOT) + "-v1.npz"));
-    assertClose(
-        network.apply(SampleFiles.read(estimates, "observations")).toMatrix(),
-        SampleFiles.read(estimates, architecture.name()).toMatrix(),
-        1e-3);
+    for (Estimator each : List.of(network, reloaded((TrainedNetwork) network))) {
+      assertClose(
+          each.apply(SampleFiles.read(estimates, "observations")).toMatrix(),
+          SampleFiles.read(estimates, architecture.name()).toMatrix(),
+          1e-3);
+    }
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.MatrixOperator;
+import io.github.bayesrisk.internal.network.NetworkProblem;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -50,14 +51,19 @@ class UnrollingTest {
   private static Physics physics(ForwardOperator operator, double lambda) {
     return new Physics(
         new NetworkProblem(
-            operator, 1, lambda, new DMatrixRMaj(1, operator.inputShape().size()), 1, null));
+            NetworkProblem.Kind.INVERSE,
+            operator,
+            1,
+            lambda,
+            new DMatrixRMaj(1, operator.inputShape().size()),
+            1,
+            null));
   }
 
   static Stream<Arguments> layouts() {
     // Neither square nor symmetric, so that a wrong adjoint shows.
-    ForwardOperator operator =
-        Convolution.of(SHAPE, matrix(2, .5, .1, .3, 0, .2, -.1))
-            .then(MatrixOperator.of(scaled(.1, gaussian(20, 60, 1))));
+    ForwardOperator inJava = Convolution.of(SHAPE, matrix(2, .5, .1, .3, 0, .2, -.1));
+    ForwardOperator dense = inJava.then(MatrixOperator.of(scaled(.1, gaussian(20, 60, 1))));
     return Arrays.stream(Architecture.values())
         .flatMap(
             architecture ->
@@ -70,7 +76,7 @@ class UnrollingTest {
                         kind ->
                             new NetworkLayout(
                                 architecture, kind, 3, 4, kind == Regulariser.FILTER_BANK ? 0 : 1)))
-        .map(layout -> Arguments.of(layout, operator));
+        .flatMap(layout -> Stream.of(Arguments.of(layout, inJava), Arguments.of(layout, dense)));
   }
 
   private static DMatrixRMaj scaled(double factor, DMatrixRMaj matrix) {
@@ -81,18 +87,15 @@ class UnrollingTest {
   @MethodSource("layouts")
   void everyWeightsGradientMatchesFiniteDifferences(
       NetworkLayout layout, ForwardOperator operator) {
-    var network = new Network(layout, physics(operator, 0.3));
     Tensors.run(
         () -> {
+          var network = new Network(layout, physics(operator, 0.3), DOUBLE);
           Tensor start = Tensors.of(gaussian(2, 60, 2), DOUBLE);
           Tensor truth = Tensors.of(gaussian(2, 60, 3), DOUBLE);
           Map<String, DMatrixRMaj> drawn = new LinkedHashMap<>();
-          network.loss(
-              Weights.drawing(drawn, 1),
-              new Tape(),
-              Tensors.of(gaussian(1, 60, 2)),
-              Tensors.of(gaussian(1, 60, 3)),
-              1);
+          var batch = new Batches.Batch(gaussian(2, 60, 2), gaussian(2, 60, 3));
+          drawn.putAll(FixedWeights.of(network, batch, 0.5));
+          network.loss(Weights.drawing(drawn, 1, DOUBLE), new Tape(), start, truth, 1);
           // Weights that start at zero would hide the gradients of those before them.
           var random = new Random(1);
           drawn
@@ -131,11 +134,17 @@ class UnrollingTest {
       double weight,
       BiFunction<Unrolling, Tensor, Tensor> method) {
     Physics physics = physics(operator, 0.3);
-    var unrolling = new Unrolling(3, physics, new Tape(), (block, x) -> x.mul(new Scalar(weight)));
     return Tensors.free(
-        () ->
-            Tensors.toMatrix(
-                method.apply(unrolling, Tensors.of(physics.start(architecture, y), DOUBLE))));
+        () -> {
+          var unrolling =
+              new Unrolling(
+                  3,
+                  physics.maps(architecture, DOUBLE),
+                  new Tape(),
+                  (block, x) -> x.mul(new Scalar(weight)));
+          return Tensors.toMatrix(
+              method.apply(unrolling, Tensors.of(physics.start(architecture, y), DOUBLE)));
+        });
   }
 
   private static Tensor number(double value) {
@@ -143,10 +152,11 @@ class UnrollingTest {
   }
 
   @Property(tries = 10, seed = "1")
-  void aLinearRegulariserGivesTheNeumannSeries(@ForAll long seed) {
+  void aLinearRegulariserGivesTheNeumannSeries(
+      @ForAll long seed, @ForAll @IntRange(min = 7, max = 11) int outputs) {
     PyTorch.require();
-    var operator = MatrixOperator.of(scaled(.1, gaussian(7, 9, seed)));
-    Samples y = Samples.of(gaussian(3, 7, ~seed));
+    var operator = MatrixOperator.of(scaled(.1, gaussian(outputs, 9, seed)));
+    Samples y = Samples.of(gaussian(3, outputs, ~seed));
     DMatrixRMaj series = NeumannSeries.of(operator, 0.2, 3).withStepSize(0.5).apply(y).toMatrix();
     assertClose(
         linear(operator, y, Architecture.NEUMANN, 0.2, (u, back) -> u.neumann(back, number(.5))),
@@ -162,17 +172,17 @@ class UnrollingTest {
             (u, back) -> u.gradientDescent(back, number(.5))),
         series,
         1e-12);
+    // With R(x) = x/3, λ(x − R(x)) is (0.3 − 0.1)·x, and MoDL's iterates are the series' partial
+    // sums.
     DMatrixRMaj preconditioned =
-        NeumannSeries.of(operator, 0, 3).preconditioned(0.3).apply(y).toMatrix();
+        NeumannSeries.of(operator, 0.1, 3).preconditioned(0.3).apply(y).toMatrix();
     assertClose(
-        linear(operator, y, Architecture.PRECONDITIONED_NEUMANN, 0, Unrolling::preconditioned),
+        linear(
+            operator, y, Architecture.PRECONDITIONED_NEUMANN, 1 / 3.0, Unrolling::preconditioned),
         preconditioned,
         1e-10);
-    // With R(x) = x/3, MoDL's λ(x − R(x)) is (0.3 − 0.1)·x.
     assertClose(
-        linear(operator, y, Architecture.MODL, 1 / 3.0, Unrolling::modl),
-        NeumannSeries.of(operator, 0.1, 3).preconditioned(0.3).apply(y).toMatrix(),
-        1e-10);
+        linear(operator, y, Architecture.MODL, 1 / 3.0, Unrolling::modl), preconditioned, 1e-10);
   }
 
   /**
@@ -210,13 +220,17 @@ class UnrollingTest {
                   .orElseThrow();
           return Tensors.of(unobserved.mult(lifted).scale(-gain).transpose().getDDRM(), DOUBLE);
         };
-    var unrolling = new Unrolling(blocks, physics(MatrixOperator.of(f), 1), new Tape(), ideal);
+    Physics physics = physics(MatrixOperator.of(f), 1);
     for (SimpleMatrix basis : bases) {
       SimpleMatrix x = basis.mult(SimpleMatrix.wrap(gaussian(3, 1, ~seed)));
       DMatrixRMaj back = f.transpose().mult(f).mult(x).transpose().getDDRM();
       DMatrixRMaj estimate =
           Tensors.free(
-              () -> Tensors.toMatrix(unrolling.neumann(Tensors.of(back, DOUBLE), number(eta))));
+              () ->
+                  Tensors.toMatrix(
+                      new Unrolling(
+                              blocks, physics.maps(Architecture.NEUMANN, DOUBLE), new Tape(), ideal)
+                          .neumann(Tensors.of(back, DOUBLE), number(eta))));
       assertThat(SimpleMatrix.wrap(estimate).transpose().minus(x).normF())
           .isLessThanOrEqualTo(Math.pow(1 - eta, blocks + 1) * f.mult(x).normF() + 1e-12);
     }

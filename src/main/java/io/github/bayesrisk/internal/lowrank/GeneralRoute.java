@@ -92,8 +92,7 @@ final class GeneralRoute implements Route, Influence {
   @Override
   public Fit of(Validation.Batch batch) {
     DMatrixRMaj signals = batch.signals().get();
-    DMatrixRMaj white =
-        Matrices.transpose(inputFactor().solve(Matrices.transpose(joint.input().apply(signals))));
+    DMatrixRMaj white = whitened(signals);
     DMatrixRMaj estimates =
         equations
             .get()
@@ -103,6 +102,20 @@ final class GeneralRoute implements Route, Influence {
         CommonOps_DDRM.subtract(joint.target().apply(signals), estimates, null),
         Dense.rowGram(white),
         GramSolution.RESOLUTION);
+  }
+
+  @Override
+  public Fit withoutResiduals(Validation.Batch batch) {
+    return new Fit(
+        new DMatrixRMaj(0, 0),
+        Dense.rowGram(whitened(batch.signals().get())),
+        GramSolution.RESOLUTION);
+  }
+
+  /** Ly†·F·x for each row x. */
+  private DMatrixRMaj whitened(DMatrixRMaj signals) {
+    return Matrices.transpose(
+        inputFactor().solve(Matrices.transpose(joint.input().apply(signals))));
   }
 
   private Optional<NormalEquations> normalEquations() {

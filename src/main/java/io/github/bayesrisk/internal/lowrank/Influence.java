@@ -15,4 +15,9 @@ interface Influence {
   record Fit(DMatrixRMaj residuals, DMatrixRMaj products, double resolution) {}
 
   Fit of(Validation.Batch batch);
+
+  /** The same, if the residuals are not needed: they may have no rows. */
+  default Fit withoutResiduals(Validation.Batch batch) {
+    return of(batch);
+  }
 }

@@ -7,9 +7,11 @@ import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.Examples;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -68,6 +70,40 @@ final class LeaveOut {
           }
           return sums;
         });
+  }
+
+  /**
+   * For each example, the factor by which leaving out its group multiplies its residual. It is
+   * exact for a sample on its own or among copies of itself.
+   */
+  double[] factors(Examples examples) {
+    int[] groups = examples.groups().get();
+    int[] order =
+        IntStream.range(0, groups.length)
+            .boxed()
+            .sorted(Comparator.comparingInt(i -> groups[i]))
+            .mapToInt(Integer::intValue)
+            .toArray();
+    double[] factors = new double[groups.length];
+    // No more rows than a batch keeps as they are, without condensing them.
+    int step = Math.min(mostRows(), 2 * examples.samples().shape().size());
+    for (int first = 0; first < order.length; first += step) {
+      int[] members = Arrays.copyOfRange(order, first, Math.min(order.length, first + step));
+      Validation.Batch batch = validation.ofGroups(examples, List.of(members));
+      DMatrixRMaj complement = complement(batch, influence.withoutResiduals(batch));
+      for (int from = 0, to = 0; from < members.length; from = to) {
+        while (to < members.length && groups[members[to]] == groups[members[from]]) {
+          to++;
+        }
+        DMatrixRMaj sums =
+            CommonOps_DDRM.sumRows(
+                inverse(CommonOps_DDRM.extract(complement, from, to, from, to)), null);
+        for (int i = from; i < to; i++) {
+          factors[members[i]] = Math.max(1, sums.get(i - from));
+        }
+      }
+    }
+    return factors;
   }
 
   /**

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -272,17 +273,8 @@ public final class Problem {
   /** As {@link #estimate}, for rows in the solvers' units, which it overwrites. */
   DMatrixRMaj estimateRows(DMatrixRMaj inputs) {
     // The centres are computed again, because for a large image holding them would cost more.
-    addToRows(inputs, -1, statement.centreOf(statement.input()));
-    return addToRows(solver().estimate(inputs), 1, statement.centreOf(statement.target()));
-  }
-
-  private static DMatrixRMaj addToRows(DMatrixRMaj rows, double weight, double[] values) {
-    for (int at = 0; at < rows.getNumElements(); at += values.length) {
-      for (int j = 0; j < values.length; j++) {
-        rows.data[at + j] += weight * values[j];
-      }
-    }
-    return rows;
+    Matrices.subtractFromRows(inputs, statement.centreOf(statement.input()));
+    return Matrices.addToRows(solver().estimate(inputs), statement.centreOf(statement.target()));
   }
 
   /**
@@ -302,6 +294,23 @@ public final class Problem {
             () ->
                 leaveOut().unlimited(samples).heldOut()
                     + Vectors.sum(Probes.ofNoise(statement, probes, solver()::estimate)));
+  }
+
+  /**
+   * For each of the samples that a {@link Blend} was given, the factor by which its noise-free
+   * error would grow if it had been left out.
+   */
+  public double[] leaveOutFactors(Samples samples) {
+    double[] factors = Vectors.of(samples.count(), i -> 1);
+    Examples kept = statement.moments().sampling().examples();
+    if (kept != null) {
+      // A matrix has all the samples in it, and a root only those that it kept.
+      Examples used = kept.isComplete() ? kept : kept.completed(samples);
+      int[] places = Examples.evenlySpaced(samples.count(), used.samples().count());
+      double[] own = leaveOut().factors(used);
+      IntStream.range(0, own.length).forEach(i -> factors[places[i]] = own[i]);
+    }
+    return factors;
   }
 
   LeaveOut leaveOut() {
@@ -348,7 +357,7 @@ public final class Problem {
 
   private boolean agree(AffineMap map, UnaryOperator<DMatrixRMaj> other) {
     DMatrixRMaj deviation = drawInputsAndTargets(new Draws(Seeds.PROBES, 0, 0, 1)).get(0);
-    DMatrixRMaj input = addToRows(deviation.copy(), 1, statement.centreOf(statement.input()));
+    DMatrixRMaj input = Matrices.addToRows(deviation.copy(), statement.centreOf(statement.input()));
     DMatrixRMaj estimate = map.withBiasAfter(map.factors()::apply).apply(input);
     double size =
         Matrices.squaredNorm(map.factors().apply(deviation))

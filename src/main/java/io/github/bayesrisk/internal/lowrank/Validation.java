@@ -114,7 +114,7 @@ final class Validation {
     }
   }
 
-  private Batch ofGroups(Examples real, List<int[]> groups) {
+  Batch ofGroups(Examples real, List<int[]> groups) {
     int[] members = groups.stream().flatMapToInt(Arrays::stream).toArray();
     Supplier<DMatrixRMaj> coefficients = real.coefficients();
     Lazy<DMatrixRMaj> signals =

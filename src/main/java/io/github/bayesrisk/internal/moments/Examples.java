@@ -89,11 +89,17 @@ public record Examples(
   /** All the samples or, if there are more than this, that many of them. */
   public static Samples evenlySpaced(Samples samples, int most) {
     int count = samples.count();
-    return count <= most
-        ? samples
-        : select(
-            samples,
-            IntStream.range(0, most).map(i -> Parallel.boundary(count, most, i)).toArray());
+    return count <= most ? samples : select(samples, evenlySpaced(count, most));
+  }
+
+  /** The indices of those samples. */
+  public static int[] evenlySpaced(int count, int most) {
+    return IntStream.range(0, most).map(i -> Parallel.boundary(count, most, i)).toArray();
+  }
+
+  /** With all the samples of a covariance matrix, of which these were a part. */
+  public Examples completed(Samples all) {
+    return all(all, weight, null).diluted(1, meanWeight / weight, isAlone, null);
   }
 
   /** The samples at ascending indices, in one pass that holds no others. */

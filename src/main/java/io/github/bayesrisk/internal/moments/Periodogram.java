@@ -74,15 +74,23 @@ public final class Periodogram {
    * of Power Spectra (1958).
    */
   public Spectrum smoothed(Shape shape, double values) {
-    Spectrum raw = raw();
+    double perBin = (double) count * bins.shape().size() / channels / bins.size();
+    return smoothed(raw(), shape, values / perBin);
+  }
+
+  /**
+   * The same for any spectrum, averaging about this many of its bins. With 1 it only interpolates.
+   */
+  static Spectrum smoothed(Spectrum raw, Shape shape, double neighbours) {
+    FrequencyBins bins = raw.bins();
+    int channels = shape.channels();
     FrequencyBins target = FrequencyBins.smooth(shape);
     int[] from = bins.counts();
     int[] to = target.counts();
     double exponent = exponent(raw);
-    double[] blocks = weighted(raw.blocks(), squaredFrequencies(bins, from), -exponent);
+    double[] blocks = weighted(raw.blocks().clone(), squaredFrequencies(bins, from), -exponent);
     long axes = Math.max(1, Arrays.stream(from).filter(length -> length > 1).count());
-    double perBin = (double) count * bins.shape().size() / channels / bins.size();
-    double wanted = Math.pow(values / perBin, 1.0 / axes) / TRIANGLE_EFFICIENCY;
+    double wanted = Math.pow(neighbours, 1.0 / axes) / TRIANGLE_EFFICIENCY;
     for (int axis = from.length - 1, inner = channels * channels; axis >= 0; inner *= to[axis--]) {
       double halfWidth = Math.max(1, Math.min(wanted, Math.max(2, WIDEST_WINDOW * from[axis])));
       blocks = resampled(blocks, from[axis], to[axis], inner, halfWidth);
@@ -94,7 +102,8 @@ public final class Periodogram {
   /**
    * The slope of log power against log frequency², by least squares with equal weight an octave.
    */
-  private double exponent(Spectrum raw) {
+  private static double exponent(Spectrum raw) {
+    FrequencyBins bins = raw.bins();
     double[] squares = squaredFrequencies(bins, bins.counts());
     double floor = Math.ulp(raw.trace() / bins.shape().size());
     int axes = bins.counts().length;
@@ -124,9 +133,10 @@ public final class Periodogram {
         });
   }
 
-  private double[] weighted(double[] blocks, double[] squaredFrequencies, double exponent) {
+  private static double[] weighted(double[] blocks, double[] squaredFrequencies, double exponent) {
     return Matrices.scaleRows(
-            DMatrixRMaj.wrap(squaredFrequencies.length, channels * channels, blocks),
+            DMatrixRMaj.wrap(
+                squaredFrequencies.length, blocks.length / squaredFrequencies.length, blocks),
             bin -> Math.pow(squaredFrequencies[bin], exponent))
         .data;
   }

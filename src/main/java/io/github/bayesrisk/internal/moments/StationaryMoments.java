@@ -7,6 +7,7 @@ import io.github.bayesrisk.internal.support.Require;
 import java.util.List;
 import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /** Moments with one mean for each channel, and a {@link Spectrum} for a covariance. */
 public final class StationaryMoments {
@@ -39,6 +40,32 @@ public final class StationaryMoments {
     double values = own.isFlat() ? Periodogram.ROUGH : IMAGE_VALUES;
     return of(
         samples, FrequencyBins.smooth(own), periodogram -> periodogram.smoothed(shape, values));
+  }
+
+  /**
+   * The stationary part of a blend, at its full weight, for another shape with the same axes and
+   * channels.
+   */
+  public static SignalMoments resized(SignalMoments blend, Shape shape) {
+    Spectrum part =
+        blend
+            .structured()
+            .spectrum()
+            .orElseThrow(
+                () ->
+                    Require.invalid(
+                        "the samples were taken for a table of %s values, whose prior has no other"
+                            + " size",
+                        blend.shape()));
+    int channels = shape.channels();
+    double[] mean = blend.mean().value();
+    DMatrixRMaj levels =
+        CommonOps_DDRM.sumCols(DMatrixRMaj.wrap(mean.length / channels, channels, mean), null);
+    CommonOps_DDRM.scale((double) channels / mean.length, levels);
+    return of(
+        Periodogram.smoothed(part, shape, 1).scaled(1 / (1 - blend.sampling().share())),
+        new Mean(levels.data, new double[channels], shape.size(), blend.count()),
+        blend.unit());
   }
 
   private static SignalMoments of(

@@ -1,36 +1,58 @@
-package io.github.bayesrisk.neural;
+package io.github.bayesrisk.internal.network;
 
 import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Statement;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
-import java.util.Locale;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is fixed before a network trains. Public only so that it can be saved.
+ * What is fixed before a network trains.
  *
  * @param norm ‖F‖₂
  * @param centre one row, which is taken from each signal
- * @param scale what each signal is then divided by
- * @param optimum the affine map that {@link Architecture#NEUMANN_FROM_OPTIMUM} starts from
+ * @param scale what each signal is then divided by. For a denoiser it is the noise's sigma
+ * @param optimum the closed form that a network from the optimum starts from: a posterior or a map
  */
 public record NetworkProblem(
+    Kind kind,
     ForwardOperator operator,
     double norm,
     double lambda,
     DMatrixRMaj centre,
     double scale,
-    @Nullable LowRankMap optimum) {
+    @Nullable Estimator optimum) {
+  /** What the weights were trained to do. */
+  public enum Kind {
+    /** To undo one operator and noise. */
+    INVERSE,
+    /** The same, by the blocks of model format version 1. */
+    INVERSE_OF_VERSION_1,
+    /** To remove white noise of any sigma from an image, in units of that sigma about its mean. */
+    DENOISER
+  }
+
   private static final int SAMPLED_VALUES = 1 << 22;
 
-  /** Each block adds a term, so together they regularise far less than one solve with λ does. */
+  /**
+   * Each block adds a term, so together they regularise far less than one solve with λ does. From a
+   * search on held-out training images.
+   */
   private static final double LAMBDA_FACTOR = 50;
 
   /** Without noise, T would otherwise be as ill-conditioned as FᵀF. */
@@ -40,21 +62,21 @@ public record NetworkProblem(
   public NetworkProblem {
     Require.positive("the operator's norm", norm);
     Require.positive("lambda", lambda);
-    Require.positive("the spread of the training samples", scale);
+    Require.positive("the standard deviation of the training samples", scale);
     Require.finite("the centre", centre.data, operator.inputShape().size());
-    if (optimum != null) {
-      operator.outputShape().requireFits("the map's inputs", optimum.inputShape());
-      operator.inputShape().requireFits("the map's outputs", optimum.outputShape());
+    if (optimum instanceof LowRankMap map) {
+      operator.outputShape().requireFits("the map's inputs", map.inputShape());
+      operator.inputShape().requireFits("the map's outputs", map.outputShape());
     }
   }
 
   /** Measures the units on the first of the samples, which are in random order. */
-  static NetworkProblem of(
+  public static NetworkProblem of(
       ForwardOperator operator,
       Noise noise,
       Samples train,
       @Nullable Double lambda,
-      @Nullable LowRankMap optimum) {
+      @Nullable Estimator optimum) {
     int size = train.shape().size();
     DMatrixRMaj rows =
         train.slice(0, Math.min(train.count(), Math.max(2, SAMPLED_VALUES / size))).toMatrix();
@@ -62,45 +84,84 @@ public record NetworkProblem(
     CommonOps_DDRM.divide(centre, rows.numRows);
     if (!train.shape().isFlat()) {
       // One level for a whole image, so that a shifted image stays a shifted image.
-      centre.fill(CommonOps_DDRM.elementSum(centre) / size);
+      centre = level(centre, train.shape());
     }
     Matrices.subtractFromRows(rows, centre.data);
     double variance = Matrices.squaredNorm(rows) / rows.getNumElements();
     Require.positive("the variance of the training samples", variance);
-    double norm = operator.norm();
-    int outputs = operator.outputShape().size();
-    double noiseToSignal =
-        Vectors.sum(
-                noise
-                    .atMean(operator.apply(Samples.wrap(centre, operator.inputShape())).get(0))
-                    .variances(outputs))
-            / outputs
-            / variance;
+    double norm = Crops.norm(operator);
+    double sigma =
+        Statement.rootMeanVariance(
+            noise.atMean(operator.apply(Samples.wrap(centre, operator.inputShape())).get(0)),
+            operator.outputShape().size());
+    double usual = Math.max(LAMBDA_FACTOR * sigma * sigma / variance, LEAST_LAMBDA * norm * norm);
     return new NetworkProblem(
+        Kind.INVERSE,
         operator,
         norm,
-        lambda != null
-            ? lambda
-            : Math.min(
-                norm * norm, Math.max(LAMBDA_FACTOR * noiseToSignal, LEAST_LAMBDA * norm * norm)),
+        lambda != null ? lambda : Math.min(norm * norm, usual),
         centre,
         Math.sqrt(variance),
         optimum);
   }
 
-  /**
-   * The library's default fit, which unlike plain moments does little better on its own samples.
-   */
-  static LowRankMap optimum(ForwardOperator operator, Noise noise, Samples train) {
-    return BayesRisk.inverse(train, operator, noise).optimalMap();
+  /** That of a denoiser, whose errors are stated at this sigma. */
+  public static NetworkProblem ofDenoiser(Shape shape, double sigma) {
+    return new NetworkProblem(
+        Kind.DENOISER, Identity.of(shape), 1, 1, new DMatrixRMaj(1, shape.size()), sigma, null);
   }
 
-  NetworkProblem copy() {
-    return new NetworkProblem(operator, norm, lambda, centre.copy(), scale, optimum);
+  /** Whether the closed form is a posterior for observations without noise. */
+  public boolean isNoiseless() {
+    return optimum instanceof Posterior
+        && Internals.open(optimum, Problem.class).statement().noise().sigma().orElse(1) == 0;
   }
 
-  @Override
-  public String toString() {
-    return String.format(Locale.ROOT, "%s, with lambda %.3g", operator, lambda);
+  /** The shape of a signal. */
+  public Shape shape() {
+    return operator.inputShape();
+  }
+
+  /** The same signals and noise behind another operator, whose input may have another size. */
+  public NetworkProblem withOperator(ForwardOperator other) {
+    Shape shape = other.inputShape();
+    double otherNorm = Crops.norm(other);
+    return new NetworkProblem(
+        kind,
+        other,
+        otherNorm,
+        lambda * Math.pow(otherNorm / norm, 2),
+        shape.equals(shape()) ? centre : level(centre, shape),
+        scale,
+        optimum == null ? null : optimumFor(optimum, other));
+  }
+
+  /** The same prior if the shape allows, and otherwise its stationary part. */
+  private Posterior optimumFor(Estimator old, ForwardOperator other) {
+    if (old instanceof LowRankMap) {
+      throw Require.invalid(
+          "the network starts from a fixed map, which suits only the %s: train it again, without"
+              + " withStart",
+          operator);
+    }
+    Statement statement = Internals.open(old, Problem.class).statement();
+    SignalMoments moments =
+        other.inputShape().equals(shape())
+            ? statement.moments()
+            : StationaryMoments.resized(statement.moments(), other.inputShape());
+    Noise noise =
+        other.outputShape().equals(operator.outputShape())
+            ? statement.noise()
+            : Noise.white(Statement.rootMeanVariance(statement.noise(), statement.input().size()));
+    return BayesRisk.inverse(Internals.wrap(moments, Moments.class), other, noise)
+        .affine()
+        .posterior();
+  }
+
+  /** One row of this shape, with the mean of the values everywhere. */
+  private static DMatrixRMaj level(DMatrixRMaj values, Shape shape) {
+    DMatrixRMaj row = Matrices.allocate(1, shape.size());
+    row.fill(CommonOps_DDRM.elementSum(values) / values.getNumElements());
+    return row;
   }
 }

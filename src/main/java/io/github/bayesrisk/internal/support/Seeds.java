@@ -14,7 +14,6 @@ public enum Seeds {
   PHANTOMS(2),
   SHUFFLE(3),
   FOLDS(4),
-
   SKETCH(7),
   CLUSTERING(8),
   POSTERIOR(9),
@@ -24,6 +23,7 @@ public enum Seeds {
   LATENT_CODES(13),
   /** The start and test vectors of iterative methods. */
   PROBES(14),
+  SHIFTS(15),
   /** Gaussian samples that stand in for those which moments have lost. */
   STAND_INS(30),
   COMPONENTS(31);

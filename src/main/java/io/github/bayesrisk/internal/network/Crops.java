@@ -1,0 +1,136 @@
+package io.github.bayesrisk.internal.network;
+
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.Convolution;
+import io.github.bayesrisk.forward.Downsampling;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Parallel;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.ejml.data.DMatrixRMaj;
+
+/** Small windows of large images, which stand for them if the operator acts alike everywhere. */
+public final class Crops {
+  /** About what a CNN sees around one pixel. Most downsampling factors divide it. */
+  private static final int SIDE = 48;
+
+  /** Up to this many pixels, a whole image costs little more than a crop. */
+  private static final int LARGEST_WHOLE = 96 * 96;
+
+  private Crops() {}
+
+  /** The operator on a crop, if its images are large and it has one. */
+  public static Optional<ForwardOperator> operatorFor(ForwardOperator operator) {
+    Shape shape = operator.inputShape();
+    if (!shape.hasSpatialAxes()
+        || shape.spatialAxes().length != 2
+        || shape.size() / shape.channels() <= LARGEST_WHOLE) {
+      return Optional.empty();
+    }
+    int[] whole = shape.spatialAxes();
+    int[] factors = {1, 1};
+    int[] reach = {0, 0};
+    for (ForwardOperator part : partsOf(operator).toList()) {
+      Shape input = part.inputShape();
+      if (!input.hasSpatialAxes()
+          || input.spatialAxes().length != 2
+          || !actsAlikeEverywhere(part)) {
+        return Optional.empty();
+      }
+      for (int axis = 0; axis < 2; axis++) {
+        reach[axis] += factors[axis] * (kernelLengths(part)[axis] - 1);
+        factors[axis] *= part instanceof Downsampling smaller ? smaller.factors()[axis] : 1;
+      }
+    }
+    int[] sides = new int[2];
+    // A crop holds its kernel twice, and is a whole number of the observation's pixels.
+    Arrays.setAll(
+        sides,
+        axis ->
+            Math.min(
+                whole[axis],
+                factors[axis] * Parallel.parts(Math.max(SIDE, 2 * reach[axis]), factors[axis])));
+    return resized(operator, shape.withSpatialAxes(sides));
+  }
+
+  /** ‖F‖₂, which a crop gives to about a percent in a fraction of the time. */
+  static double norm(ForwardOperator operator) {
+    return operatorFor(operator).orElse(operator).norm();
+  }
+
+  /** A crop of this shape from each of the chosen images, at a random place. */
+  public static Samples draw(Samples images, int[] chosen, Shape crop, SplittableRandom random) {
+    Shape whole = images.shape();
+    Samples held = images.isStreamed() ? images.select(chosen) : images;
+    int run = crop.width() * crop.channels();
+    DMatrixRMaj rows = Matrices.allocate(chosen.length, crop.size());
+    for (int i = 0; i < chosen.length; i++) {
+      int top = random.nextInt(whole.height() - crop.height() + 1);
+      int left = random.nextInt(whole.width() - crop.width() + 1);
+      for (int row = 0; row < crop.height(); row++) {
+        int from = ((top + row) * whole.width() + left) * crop.channels();
+        held.copyPartTo(
+            images.isStreamed() ? i : chosen[i],
+            from,
+            from + run,
+            rows.data,
+            i * crop.size() + row * run);
+      }
+    }
+    return Samples.wrap(rows, crop).withUnit(images.unit());
+  }
+
+  private static Stream<ForwardOperator> partsOf(ForwardOperator operator) {
+    return Internals.canOpen(operator)
+        ? Arrays.stream(Internals.open(operator, ForwardOperator[].class)).flatMap(Crops::partsOf)
+        : Stream.of(operator);
+  }
+
+  private static boolean actsAlikeEverywhere(ForwardOperator part) {
+    return part instanceof Identity
+        || part instanceof GaussianBlur
+        || part instanceof Convolution
+        || part instanceof Downsampling;
+  }
+
+  private static int[] kernelLengths(ForwardOperator part) {
+    if (part instanceof GaussianBlur blur) {
+      return blur.sizes();
+    }
+    return part instanceof Convolution convolution
+        ? convolution.kernel().shape().dimensions()
+        : new int[] {1, 1};
+  }
+
+  /** Empty if a valid convolution leaves a size that a later downsampling does not divide. */
+  private static Optional<ForwardOperator> resized(ForwardOperator operator, Shape shape) {
+    ForwardOperator all = null;
+    for (ForwardOperator part : partsOf(operator).toList()) {
+      Shape input = all == null ? shape : all.outputShape();
+      ForwardOperator next = Identity.of(input);
+      if (part instanceof GaussianBlur blur) {
+        next = GaussianBlur.of(input, blur.sizes(), blur.sigmas()).withPadding(blur.padding());
+      } else if (part instanceof Convolution convolution) {
+        next = Convolution.of(input, convolution.kernel()).withPadding(convolution.padding());
+      } else if (part instanceof Downsampling smaller) {
+        int[] factors = smaller.factors();
+        if (input.height() % factors[0] != 0 || input.width() % factors[1] != 0) {
+          return Optional.empty();
+        }
+        next =
+            smaller.isByArea()
+                ? Downsampling.byArea(input, factors)
+                : Downsampling.byPicking(input, factors);
+      }
+      all = all == null ? next : all.then(next);
+    }
+    return Optional.ofNullable(all);
+  }
+}
