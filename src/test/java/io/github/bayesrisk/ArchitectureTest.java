@@ -29,6 +29,7 @@ class ArchitectureTest {
               "",
               ".baseline",
               ".restore",
+              ".internal.mixture",
               ".mixture",
               ".graph",
               ".internal.network",

@@ -3,8 +3,12 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.mixture.Component;
+import io.github.bayesrisk.internal.mixture.Mixture;
 import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.mixture.MixtureEstimator;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,16 +36,17 @@ final class MapFormat {
 
   static ModelArchive.Builder addMixture(ModelArchive.Builder archive, MixtureEstimator mixture) {
     archive.text("description", mixture.description());
+    List<Component> components = Internals.open(mixture, Mixture.class).components();
     double[] logWeights = new double[mixture.size()];
     for (int k = 0; k < logWeights.length; k++) {
-      MixtureEstimator.Component component = mixture.component(k);
+      Component component = components.get(k);
       logWeights[k] = component.logWeight();
-      add(archive, "_" + k, component.map())
+      add(archive, "_" + k, Internals.wrap(component.map(), LowRankMap.class))
           .vector("squared_errors_" + k, component.squaredErrors().data)
           .vector("mean_" + k, component.mean().data)
-          .matrix("whitening_" + k, component.whitening())
+          .matrix("whitening_" + k, component.whitening().toMatrix())
           .matrix("normals_" + k, component.normals())
-          .matrix("error_root_" + k, component.errorRoot());
+          .matrix("error_root_" + k, component.errorRoot().get());
     }
     return archive.vector("log_weights", logWeights);
   }
@@ -79,21 +84,26 @@ final class MapFormat {
   }
 
   static MixtureEstimator readMixture(ModelArchive archive) throws IOException {
-    List<MixtureEstimator.Component> components = new ArrayList<>();
+    List<Component> components = new ArrayList<>();
     for (double logWeight : archive.matrix("log_weights").data) {
       String suffix = "_" + components.size();
+      int outputs = archive.shape("output_shape").size();
+      DMatrixRMaj errorRoot =
+          archive.version() == 1
+              ? new DMatrixRMaj(0, outputs)
+              : archive.matrix("error_root" + suffix);
+      Shape.of(outputs).requireFits("an error root's rows", Shape.of(errorRoot.numCols));
       components.add(
-          new MixtureEstimator.Component(
-              read(archive, suffix),
+          Component.of(
+              Internals.open(read(archive, suffix), AffineMap.class),
               archive.matrix("squared_errors" + suffix),
+              new Lazy<>(() -> errorRoot),
               archive.matrix("mean" + suffix),
               archive.matrix("whitening" + suffix),
               archive.matrix("normals" + suffix),
-              archive.version() == 1
-                  ? new DMatrixRMaj(0, archive.shape("output_shape").size())
-                  : archive.matrix("error_root" + suffix),
               logWeight));
     }
-    return MixtureEstimator.of(components, archive.text("description"));
+    return Internals.wrap(
+        new Mixture(components, archive.text("description")), MixtureEstimator.class);
   }
 }

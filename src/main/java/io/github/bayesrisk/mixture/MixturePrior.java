@@ -11,6 +11,8 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.mixture.Component;
+import io.github.bayesrisk.internal.mixture.Mixture;
 import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.support.Internals;
@@ -21,7 +23,7 @@ import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -156,25 +158,16 @@ public final class MixturePrior {
 
   private MixtureEstimator estimator(
       ForwardOperator operator, Noise noise, Function<BayesRisk, LowRankMap> solve) {
-    List<MixtureEstimator.Component> parts =
+    List<Component> parts =
         Memory.guard(
             () -> "the estimator of a " + this,
             "use fewer components",
             () ->
                 Parallel.map(
                     weights.length,
-                    k -> component(problem(k, operator, noise), solve, weights[k])));
-    List<Lazy<DMatrixRMaj>> errorRoots =
-        IntStream.range(0, weights.length)
-            .mapToObj(
-                k ->
-                    new Lazy<>(
-                        () ->
-                            Internals.open(problem(k, operator, noise), Problem.class)
-                                .errorRoot(Internals.open(parts.get(k).map(), AffineMap.class))))
-            .toList();
+                    k -> component(() -> problem(k, operator, noise), solve, weights[k])));
     return new MixtureEstimator(
-        parts, errorRoots, "posterior mean of a " + this + " (" + operator + "; " + noise + ")");
+        new Mixture(parts, "posterior mean of a " + this + " (" + operator + "; " + noise + ")"));
   }
 
   private BayesRisk problem(int component, ForwardOperator operator, Noise noise) {
@@ -182,22 +175,25 @@ public final class MixturePrior {
   }
 
   /** The density of the observations comes from the factor Ly that gave the map. */
-  private static MixtureEstimator.Component component(
-      BayesRisk problem, Function<BayesRisk, LowRankMap> solve, double weight) {
+  private static Component component(
+      Supplier<BayesRisk> newProblem, Function<BayesRisk, LowRankMap> solve, double weight) {
+    BayesRisk problem = newProblem.get();
     Problem content = Internals.open(problem, Problem.class);
     LowRankMap map = solve.apply(problem);
+    AffineMap factors = Internals.open(map, AffineMap.class);
     Gaussian seen = Gaussian.of(problem.inputCentre(), content.inputFactor());
     double[] errors =
         content.statement().moments().sampling().canValidate()
-            ? content.heldOut().errors(Internals.open(map, AffineMap.class))
+            ? content.heldOut().errors(factors)
             : problem.expectedSquaredErrors(map);
-    return new MixtureEstimator.Component(
-        map,
+    // The problem is made again for draws, since holding it would triple the memory.
+    return Component.of(
+        factors,
         Matrices.rowView(errors),
+        new Lazy<>(() -> Internals.open(newProblem.get(), Problem.class).errorRoot(factors)),
         seen.mean(),
         seen.whitening(),
         seen.normals(),
-        new DMatrixRMaj(0, errors.length),
         Math.log(weight) - seen.logScale());
   }
 

@@ -23,6 +23,7 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.io.ModelFiles;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -36,6 +37,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.simple.SimpleMatrix;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +77,39 @@ class MixtureTest {
     MixtureEstimator estimator = twoOnALine().estimator(Identity.of(Shape.of(1)), Noise.white(1));
     assertMatchesHandCalculation(estimator);
     assertThat(estimator.weights(Samples.of(matrix(1, 1e6))).get(0)).containsExactly(0, 1);
+  }
+
+  /** With 150 values there are three stages, in which far components are dropped. */
+  @Property(tries = 3, seed = "1")
+  void weightsAreThoseOfTheDensitiesWhicheverComponentsAreDropped(@ForAll long seed) {
+    int size = 150;
+    List<Samples> sets =
+        IntStream.range(0, 6)
+            .mapToObj(k -> Samples.of(lowRank(20, size, 3, seed + k / 2)).slice(k % 2, 19 + k % 2))
+            .toList();
+    List<Moments> parts = sets.stream().map(Moments::of).toList();
+    Samples y =
+        Noise.white(0.5)
+            .addTo(Samples.concat(sets.stream().map(set -> set.slice(0, 2)).toList()), seed);
+    var expected = new DMatrixRMaj(y.count(), parts.size());
+    for (int k = 0; k < parts.size(); k++) {
+      SimpleMatrix covariance =
+          SimpleMatrix.wrap(parts.get(k).covariance()).scale(4).plus(SimpleMatrix.identity(size));
+      SimpleMatrix inverse = covariance.invert();
+      double logScale = Math.log(covariance.determinant());
+      for (int i = 0; i < y.count(); i++) {
+        SimpleMatrix gap = new SimpleMatrix(y.get(i)).minus(new SimpleMatrix(parts.get(k).mean()));
+        expected.set(i, k, Math.exp(-(logScale + 4 * gap.dot(inverse.mult(gap))) / 2));
+      }
+    }
+    double[] totals = CommonOps_DDRM.sumRows(expected, null).data;
+    DMatrixRMaj weights =
+        MixturePrior.of(parts, 1, 1, 1, 1, 1, 1)
+            .estimator(Identity.of(y.shape()), Noise.white(0.5))
+            .weights(y)
+            .toMatrix();
+    assertClose(weights, Matrices.scaleRows(expected, i -> 1 / totals[i]), 1e-9);
+    assertThat(weights.data).contains(0);
   }
 
   @Test

@@ -149,16 +149,20 @@ public record AffineMap(
   /** The estimate for each observation. */
   public Samples apply(Samples given) {
     Samples observations = align(given);
+    return label(observations.mapBlocks(outputShape, asFunction(observations.count())));
+  }
+
+  /** The map as a function of rows, in the form that is fastest for this many in all. */
+  public UnaryOperator<DMatrixRMaj> asFunction(int count) {
     double entries = (double) inputShape.size() * outputShape.size();
     double saved = factors.rank() * ((double) inputShape.size() + outputShape.size()) - entries;
     UnaryOperator<DMatrixRMaj> multiply = factors::apply;
     // At a high rank one matrix is less work than two, if there are enough samples to pay for it.
-    if (saved * observations.count() > 2 * entries * factors.rank()
-        && entries <= Memory.MAX_ARRAY) {
+    if (saved * count > 2 * entries * factors.rank() && entries <= Memory.MAX_ARRAY) {
       DMatrixRMaj transpose = Dense.multiplyTransA(factors.encoder(), factors.decoderRows());
       multiply = rows -> Dense.multiply(rows, transpose);
     }
-    return label(observations.mapBlocks(outputShape, withBiasAfter(multiply)));
+    return withBiasAfter(multiply);
   }
 
   /** A function of rows, and then the bias. */
