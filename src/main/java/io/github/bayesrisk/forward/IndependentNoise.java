@@ -1,11 +1,9 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
-import io.github.bayesrisk.internal.support.Seeds;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -35,16 +33,19 @@ final class IndependentNoise extends Noise {
     if (Vectors.max(sigmas) == 0) {
       return samples;
     }
-    Scale.requireNoise(samples, Vectors.norm(sigmas) / Math.sqrt(sigmas.length));
-    return samples.map(
-        samples.shape(),
-        () ->
-            (index, clean, noisy) -> {
-              SplittableRandom random = Seeds.NOISE.stream(seed, index);
-              for (int j = 0; j < clean.length; j++) {
-                noisy[j] = clean[j] + sigmas[white ? 0 : j] * random.nextGaussian();
-              }
-            });
+    return addByDraws(samples, seed, Vectors.norm(sigmas) / Math.sqrt(sigmas.length), this::draw);
+  }
+
+  private void draw(double[] clean, SplittableRandom random, double[] noisy) {
+    for (int j = 0; j < noisy.length; j++) {
+      noisy[j] = random.nextGaussian();
+    }
+    if (white) {
+      Vectors.scale(noisy, sigmas[0]);
+    } else {
+      Matrices.scaleColumns(Matrices.rowView(noisy), sigmas);
+    }
+    Vectors.addScaled(noisy, 1, clean);
   }
 
   @Override

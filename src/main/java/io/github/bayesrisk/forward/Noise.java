@@ -6,8 +6,10 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.OptionalDouble;
+import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -90,6 +92,19 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
    *     scale of 0 to 255
    */
   public abstract Samples addTo(Samples samples, long seed);
+
+  /** Writes one sample with its noise. */
+  interface Draw {
+    void write(double[] clean, SplittableRandom random, double[] noisy);
+  }
+
+  /** {@link #addTo}, for noise of about this size. */
+  static Samples addByDraws(Samples samples, long seed, double typicalSigma, Draw draw) {
+    Scale.requireNoise(samples, typicalSigma);
+    return samples.map(
+        samples.shape(),
+        () -> (index, clean, noisy) -> draw.write(clean, Seeds.NOISE.stream(seed, index), noisy));
+  }
 
   /** Noise alone: what {@link #addTo} would add to that many samples of zeros. */
   public Samples sample(int count, Shape shape, long seed) {

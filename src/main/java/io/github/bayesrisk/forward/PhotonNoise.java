@@ -1,10 +1,8 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
-import io.github.bayesrisk.internal.support.Seeds;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
@@ -23,19 +21,15 @@ final class PhotonNoise extends Noise {
 
   @Override
   public Samples addTo(Samples samples, long seed) {
-    Scale.requireNoise(samples, Math.sqrt(gain + sigma * sigma));
-    return samples.map(
-        samples.shape(),
-        () ->
-            (index, clean, noisy) -> {
-              SplittableRandom random = Seeds.NOISE.stream(seed, index);
-              for (int j = 0; j < clean.length; j++) {
-                double light = clean[j] - offset;
-                double counted =
-                    light > 0 ? offset + gain * Poisson.draw(light / gain, random) : clean[j];
-                noisy[j] = counted + sigma * random.nextGaussian();
-              }
-            });
+    return addByDraws(samples, seed, Math.sqrt(gain + sigma * sigma), this::draw);
+  }
+
+  private void draw(double[] clean, SplittableRandom random, double[] noisy) {
+    for (int j = 0; j < clean.length; j++) {
+      double light = clean[j] - offset;
+      double counted = light > 0 ? offset + gain * Poisson.draw(light / gain, random) : clean[j];
+      noisy[j] = counted + sigma * random.nextGaussian();
+    }
   }
 
   @Override
