@@ -106,6 +106,17 @@ def mixture() -> None:
     print(f"| Mixture of 16, 60,000×784 | {times} | {quality[0]:.2f} dB to its {quality[1]:.2f} |")
 
 
+def against_limits(name: str, job: Job) -> None:
+    """Two jobs that have no peer with the same answer, beside the least work that they must do."""
+    ours, _ = time_java(name)
+    if name == "fit":
+        floats = np.load(DATA / "train.npy").reshape(-1, 784).astype(np.float32)
+        limit, (least, _) = "ssyrk alone", time_python(lambda: floats.T @ floats)
+    else:
+        limit, (least, _) = "our affine map", time_java("affineApply")
+    print(f"| {job.title} | {show(ours)} | {limit} | {show(least)} | {least / ours:.3g}× | |")
+
+
 def network() -> None:
     """The two sides draw different noise and weights, so their errors agree only roughly."""
     home = Path(os.environ.get("BAYESRISK_TORCH", "target/torch"))
@@ -193,7 +204,7 @@ def main(wanted: list[str]) -> None:
         print(java(f"{PACKAGE}.Networks", *wanted[1:]))
         return
     available = jobs.prepare(DATA)
-    names = [*available, "mixture", "network", "plainEjml", "cold"]
+    names = [*available, "ssyrk", "mixture", "mixtureApply", "network", "plainEjml", "cold"]
     if not set(wanted) <= set(names):
         sys.exit(f"the jobs are {', '.join(names)}")
     print("| job | bayesrisk | peer | its time | speed-up | difference |\n" + "|---" * 6 + "|")
@@ -202,6 +213,10 @@ def main(wanted: list[str]) -> None:
             cold_starts()
         elif name == "mixture":
             mixture()
+        elif name == "ssyrk":
+            against_limits("fit", available["fit"])
+        elif name == "mixtureApply":
+            against_limits(name, Job("Apply a mixture of 64 to 2,000 images", {}))
         elif name == "network":
             network()
         elif name == "plainEjml":

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from skimage.metrics import structural_similarity
+from sklearn.covariance import ledoit_wolf
 from sklearn.decomposition import PCA
 
 import graph_peers
@@ -46,8 +47,10 @@ def mosaics(images: Array, count: int, side: int) -> Array:
     return np.ascontiguousarray(tiled[:, :side, :side])
 
 
-def pca(x: Array) -> Factors:
-    axes = PCA(25, svd_solver="covariance_eigh", copy=False).fit(x.astype(np.float64)).components_
+def pca(x: Array, rank: int) -> Factors:
+    """Floats stay in single precision, as they do for a user of scikit-learn."""
+    values = x if x.dtype == np.float32 else x.astype(np.float64)
+    axes = PCA(rank, svd_solver="covariance_eigh", copy=False).fit(values).components_
     return axes.T, axes
 
 
@@ -125,6 +128,7 @@ def prepare(data: Path) -> dict[str, Job]:
     """Writes the inputs that both sides read, and returns the jobs."""
     x = read_idx(TRAIN)
     doubles = x / 255
+    floats = doubles[:30000].astype(np.float32)
     test = read_idx(FASHION / "t10k-images-idx3-ubyte.gz") / 255
     random = np.random.Generator(np.random.SFC64(0))
     axis, axis16, axis64 = (peers.axis_blur(n) for n in (28, 16, 64))
@@ -141,6 +145,7 @@ def prepare(data: Path) -> dict[str, Job]:
         np.save(data / f"{name}.npy", images.reshape(-1, 28, 28))
     np.save(data / "wide.npy", wide.reshape(-1, 64, 64))
     np.save(data / "large.npy", large)
+    np.save(data / "floats.npy", floats)
     np.save(data / "small.npy", small)
     np.savez_compressed(data / "train.npz", images=x)
     np.savetxt(data / "decimals.csv", observed[:2000], delimiter=",")
@@ -160,7 +165,20 @@ def prepare(data: Path) -> dict[str, Job]:
             {"dsyrk": lambda: doubles.T @ doubles},
             summary=lambda m: m / np.trace(m),
         ),
-        "autoencoder": Job("Autoencoder, 8-bit, r = 25", {"PCA": lambda: pca(x)}),
+        "autoencoder": Job("Autoencoder, 8-bit, r = 25", {"PCA": lambda: pca(x, 25)}),
+        "pca": Job(
+            "PCA, 30,000×784 floats, r = 50",
+            {
+                "scikit-learn": lambda: pca(floats, 50),
+                "the same in double precision": lambda: pca(floats.astype(np.float64), 50),
+            },
+            tolerance=1e-3,  # The peer's single precision.
+        ),
+        "ledoitWolf": Job(
+            "Ledoit-Wolf, 30,000×784 floats",
+            {"scikit-learn": lambda: ledoit_wolf(floats)[0]},
+            tolerance=1e-5,
+        ),
         "sweep": Job(
             "31 ranks with held-out error",
             {

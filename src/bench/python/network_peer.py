@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 BLOCKS, WIDTH, DEPTH, BATCH, STEPS, RATE, SIGMA = 3, 64, 3, 16, 500, 4e-3, 0.05
+WEAK_PATTERN, GAIN = 0.04, 0.1
 
 
 class Network(nn.Module):  # type: ignore[misc]  # The checks run without PyTorch.
@@ -27,23 +28,33 @@ class Network(nn.Module):  # type: ignore[misc]  # The checks run without PyTorc
             zero = "bias" in name or "last" in name
             nn.init.normal_(weight, 0, 0 if zero else weight[0].numel() ** -0.5)
 
+    def start_from(self, images: Tensor) -> None:
+        """Sets the linear filter: what each patch's Wiener filter takes from its centre."""
+        cells = nn.functional.pad(torch.pixel_unshuffle(images, 2), (1, 1, 1, 1), "replicate")
+        patches = cells.unfold(2, 3, 1).unfold(3, 3, 1).permute(0, 2, 3, 4, 5, 1).reshape(-1, 36)
+        moment = patches.T @ patches / len(patches) + WEAK_PATTERN * torch.eye(36)
+        rows = 1.7 * WEAK_PATTERN * moment.inverse()[16:20]
+        self.linear = rows.reshape(4, 3, 3, 4).permute(0, 3, 1, 2)
+
     def unresolved(self, x: Tensor) -> Tensor:
         result: Tensor = self.basis @ (self.basis.T @ x @ self.basis * self.gains) @ self.basis.T
         return result
 
     def regulariser(self, x: Tensor) -> Tensor:
-        features = self.first(torch.pixel_unshuffle(x, 2))
+        cells = torch.pixel_unshuffle(x, 2)
+        extended = nn.functional.pad(cells, (1, 1, 1, 1), "replicate")
+        features, linear = self.first(cells), torch.conv2d(extended, self.linear)
         mixed = sys.argv[3] == "bfloat16" and torch.is_grad_enabled()
         with torch.autocast("cpu", torch.bfloat16, enabled=mixed):
             features = features.bfloat16() if mixed else features
             for layer in self.hidden:
                 features = layer(features.relu()).add_(features)
-            return torch.pixel_shuffle(self.last(features.relu()).float(), 2)
+            return torch.pixel_shuffle(GAIN * self.last(features.relu()).float() + linear, 2)
 
     def forward(self, y: Tensor) -> Tensor:
         total = term = self.unresolved(self.axis.T @ y @ self.axis) / self.damping
         for _ in range(BLOCKS):
-            term = self.unresolved(term) - self.regulariser(term)
+            term = self.unresolved(term - self.regulariser(term))
             total = total + term
         return total
 
@@ -66,6 +77,7 @@ def train(images: Tensor, axis: Tensor, steps: int) -> tuple[float, float]:
     images = (images - images.mean()) / scale
     held_out, images = images[:256], images[256:]
     network = Network(axis, 50 * (SIGMA / scale) ** 2)
+    network.start_from(images[:256])
     for kernel in (weight for weight in network.parameters() if weight.dim() == 4):
         kernel.data = kernel.data.contiguous(memory_format=torch.channels_last)
     momenta = {w: torch.zeros_like(w) for w in network.hidden.parameters() if w.dim() == 4}

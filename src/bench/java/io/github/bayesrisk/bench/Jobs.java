@@ -74,12 +74,27 @@ public class Jobs {
           case "fitDoubles" -> fit(Samples.of(train.toMatrix(), train.shape()), 25);
           case "fitWide" -> fit(read("wide.npy"), 50);
           case "fitSmall" -> fit(read("small.npy"), 4);
+
           case "moments" ->
               on(Samples.of(train.toMatrix()), doubles -> Moments.of(doubles).secondMoment());
           case "plainEjml" ->
               on(blur.toMatrix(), f -> PlainEjml.formula(train.toMatrix(), f, 0.05, 25));
           case "autoencoder" ->
               () -> BayesRisk.autoencoding(Moments.of(train)).affine().optimalMap(25);
+          case "pca" ->
+              on(
+                  read("floats.npy"),
+                  floats -> BayesRisk.autoencoding(Moments.of(floats)).affine().optimalMap(50));
+          case "ledoitWolf" ->
+              on(read("floats.npy"), floats -> Moments.ledoitWolf(floats).covariance());
+          case "mixtureApply" ->
+              on(
+                  MixturePrior.fit(train, 64, 1).estimator(blur, NOISE),
+                  mixture -> mixture.apply(observed.slice(0, 2000)));
+          case "affineApply" ->
+              on(
+                  deblurring(Moments.of(train)).affine().optimalMap(),
+                  affine -> affine.apply(observed.slice(0, 2000)));
           case "sweep" ->
               on(
                   IntStream.rangeClosed(1, 31).map(i -> 25 * i).toArray(),
