@@ -71,13 +71,12 @@ public final class RankSweep {
     Require.atLeast("the number of ranks", ranks.length, 1);
     Metrics.requirePaired(truth, "observations", observed);
     int[] ascending = Arrays.stream(ranks).distinct().sorted().toArray();
+    Require.atLeast("rank", ascending[0], 0);
+    // The largest map first, since the risks come almost free with it.
+    double[] errors = NestedErrors.of(problem, ascending, observed, truth);
     double[] risks = Arrays.stream(ascending).mapToDouble(problem::minimumRisk).toArray();
     return new RankSweep(
-        problem,
-        observed,
-        truth,
-        ascending,
-        Map.of(OPTIMAL, new Curves(risks, NestedErrors.of(problem, ascending, observed, truth))));
+        problem, observed, truth, ascending, Map.of(OPTIMAL, new Curves(risks, errors)));
   }
 
   /** The sweep with one more method, whose map of each rank is asked for in turn. */

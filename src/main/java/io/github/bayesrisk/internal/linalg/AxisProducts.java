@@ -1,5 +1,7 @@
 package io.github.bayesrisk.internal.linalg;
 
+import java.util.Arrays;
+import java.util.function.BinaryOperator;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -20,6 +22,32 @@ public final class AxisProducts {
               transposeEach(values, count, matrix.numCols, matrix.numCols), matrix);
     }
     return DMatrixRMaj.wrap(count, values.getNumElements() / count, values.data);
+  }
+
+  /**
+   * As {@link #analyse} for one channel, starting with the last axis, which needs no moving. The
+   * coefficients have that axis first, and the matrices are in their order.
+   */
+  public static DMatrixRMaj analyseLastFirst(DMatrixRMaj images, DMatrixRMaj... matrices) {
+    return analyse(
+        alongLast(images, matrices[0], Dense::multiplyTransB, matrices[0].numCols),
+        Arrays.copyOfRange(matrices, 1, matrices.length));
+  }
+
+  /** The transpose of {@link #analyseLastFirst}. */
+  public static DMatrixRMaj synthesiseLastFirst(DMatrixRMaj coefficients, DMatrixRMaj... matrices) {
+    return alongLast(
+        synthesise(coefficients, Arrays.copyOfRange(matrices, 1, matrices.length)),
+        matrices[0],
+        Dense::multiply,
+        matrices[0].numRows);
+  }
+
+  private static DMatrixRMaj alongLast(
+      DMatrixRMaj rows, DMatrixRMaj matrix, BinaryOperator<DMatrixRMaj> product, int length) {
+    DMatrixRMaj lines =
+        product.apply(DMatrixRMaj.wrap(rows.getNumElements() / length, length, rows.data), matrix);
+    return DMatrixRMaj.wrap(rows.numRows, lines.getNumElements() / rows.numRows, lines.data);
   }
 
   /** As {@link #analyse}, but with the channels last, as in the images. */

@@ -11,6 +11,9 @@ public final class KernelChoice {
   /** Operations with fewer floating-point operations than this gain little from OpenBLAS. */
   private static final double SMALL = 2.5e5;
 
+  /** Up to this order, LAPACK gains less from threads than they cost. */
+  private static final int THREADED_ORDER = 1000;
+
   private static final Kernels JAVA = new EjmlKernels();
 
   // Not in a class initialiser: one that once ran out of memory fails for the life of the process.
@@ -22,6 +25,11 @@ public final class KernelChoice {
   /** Whether heavy operations run on OpenBLAS, which this loads if it is wanted. */
   public static boolean isNative() {
     return forWork(Double.POSITIVE_INFINITY) != JAVA;
+  }
+
+  /** Whether a factorisation of this order leaves the other cores free for another. */
+  public static boolean usesOneCore(int order) {
+    return order <= THREADED_ORDER;
   }
 
   static Kernels forWork(double operations) {

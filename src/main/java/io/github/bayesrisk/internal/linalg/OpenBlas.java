@@ -24,9 +24,6 @@ final class OpenBlas {
   /** Safely below the 64 callers for which the bundled builds have buffers. */
   private static final int CALLERS = Math.min(Parallel.WORKERS, 48);
 
-  /** Below this order, LAPACK gains less from threads than they cost. */
-  private static final int THREADED_ORDER = 1000;
-
   /** The order that keeps one more thread busy: about the side of one of OpenBLAS's blocks. */
   private static final int ORDER_PER_THREAD = 256;
 
@@ -42,7 +39,7 @@ final class OpenBlas {
 
   /** How many of OpenBLAS's threads a call on a matrix of this order should have. */
   static int threadsFor(int order) {
-    if (order <= THREADED_ORDER || Parallel.workers() < CALLERS) {
+    if (KernelChoice.usesOneCore(order) || Parallel.workers() < CALLERS) {
       return 1;
     }
     // OpenBLAS counts the cores that the process may run on, whatever the JVM was told.

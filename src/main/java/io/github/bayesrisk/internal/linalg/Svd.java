@@ -12,20 +12,32 @@ public record Svd(Eigenpairs left, Eigenpairs right) {
    */
   private static final double RESOLUTION = 1e-6;
 
+  /**
+   * A column counts as at least this share of the longest, or rounding error would set its units.
+   */
+  private static final double LEAST_COLUMN = 1e-4;
+
   /** The singular values that are not zero, with their vectors. */
   public static Svd of(DMatrixRMaj matrix) {
+    // Beside the whole matrix, a half's rounding errors must not count as singular values.
+    double least = LEAST_COLUMN * Math.sqrt(Vectors.max(Matrices.columnSquaredNorms(matrix)));
+    return MirrorSymmetry.suits(matrix)
+        ? MirrorSymmetry.svd(matrix, half -> of(half, least))
+        : of(matrix, least);
+  }
+
+  private static Svd of(DMatrixRMaj matrix, double leastColumn) {
     boolean wide = matrix.numRows <= matrix.numCols;
     DMatrixRMaj shorter = wide ? matrix : Matrices.transpose(matrix);
-    Eigenpairs pairs = new SymmetricEigen(Dense.rowGram(shorter)).leading(shorter.numRows);
-    if (pairs.value(pairs.count() - 1) > RESOLUTION * pairs.value(0)) {
+    Eigenpairs pairs = SymmetricEigen.ofRowGram(shorter);
+    if (pairs.value(pairs.count() - 1)
+        > RESOLUTION * Math.max(pairs.value(0), leastColumn * leastColumn)) {
       Eigenpairs others = pairs.withVectors(pairs.across(shorter));
       return wide ? new Svd(pairs, others) : new Svd(others, pairs);
     }
-    double[] energies = Matrices.columnSquaredNorms(matrix);
-    // A column that is nothing but rounding error has no units to count in.
-    double least = 1e-4 * Math.sqrt(Vectors.max(energies));
+    double[] squares = Matrices.columnSquaredNorms(matrix);
     return new ColumnSpace(
-            matrix, Vectors.of(energies.length, j -> Math.max(least, Math.sqrt(energies[j]))))
+            matrix, Vectors.of(squares.length, j -> Math.max(leastColumn, Math.sqrt(squares[j]))))
         .svd();
   }
 

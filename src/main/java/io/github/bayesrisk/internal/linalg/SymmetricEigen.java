@@ -37,6 +37,11 @@ public final class SymmetricEigen {
     all = new Lazy<>(() -> kernels.eigenpairs(symmetric));
   }
 
+  /** All eigenpairs of a·aᵀ. */
+  public static Eigenpairs ofRowGram(DMatrixRMaj a) {
+    return new SymmetricEigen(Dense.rowGram(a)).leading(a.numRows);
+  }
+
   /** All eigenvalues, largest first. */
   public double[] values() {
     return values.get().clone();

@@ -28,7 +28,7 @@ public record Factors(DMatrixRMaj encoder, DMatrixRMaj decoderRows) implements S
     if (rank() == 0) {
       return this;
     }
-    DMatrixRMaj rotation = new SymmetricEigen(Dense.rowGram(decoderRows)).leading(rank()).vectors();
+    DMatrixRMaj rotation = SymmetricEigen.ofRowGram(decoderRows).vectors();
     return new Factors(Dense.multiply(rotation, encoder), Dense.multiply(rotation, decoderRows));
   }
 

@@ -3,12 +3,16 @@ package io.github.bayesrisk.internal.lowrank;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.KernelChoice;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.IntFunction;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.jspecify.annotations.Nullable;
@@ -55,20 +59,24 @@ final class SampleSpaceRoute implements Route {
   public Optional<GramSolution> byGram() {
     DMatrixRMaj input = weighted(joint.inputRoot());
     int rows = input.numRows;
-    DMatrixRMaj inputGram = Dense.rowGram(input);
-    Matrices.addToDiagonal(inputGram, Vectors.of(rows, i -> noiseVariance));
+    DMatrixRMaj target = joint.targetRoot();
     // A row that the operator has cancelled to rounding error must not pass for information.
     double least =
         LEAST_ROW
             * Vectors.norm(weighted(Matrices.rowView(joint.inputMatrixScale())).data)
             / Math.sqrt(rows);
-    Cholesky cholesky = Cholesky.of(inputGram, Vectors.of(rows, i -> least));
+    IntFunction<Cholesky> factor =
+        side -> side == 0 ? factorGram(input, noiseVariance, least) : factorGram(target, 0, 0);
+    List<Cholesky> factors =
+        KernelChoice.usesOneCore(rows)
+            ? Parallel.map(2, factor)
+            : List.of(factor.apply(0), factor.apply(1));
+    Cholesky cholesky = factors.get(0);
     if (!cholesky.isWellConditioned() || cholesky.factor().rank() < rows) {
       return Optional.empty();
     }
     // T = R·Q for orthonormal rows Q. In that basis the estimate's moment is Rᵀ·(I − s²·S⁻¹)·R.
-    DMatrixRMaj target = joint.targetRoot();
-    DMatrixRMaj coordinates = Cholesky.of(Dense.rowGram(target)).factor().toMatrix();
+    DMatrixRMaj coordinates = factors.get(1).factor().toMatrix();
     if (coordinates.numCols == 0) {
       return Optional.empty();
     }
@@ -93,6 +101,12 @@ final class SampleSpaceRoute implements Route {
                   weighted(Dense.multiply(ofInput, input)), Dense.multiply(ofTarget, target));
             },
             values -> new RiskCurve(floor, values)));
+  }
+
+  private static Cholesky factorGram(DMatrixRMaj root, double ridge, double leastScale) {
+    DMatrixRMaj gram = Dense.rowGram(root);
+    Matrices.addToDiagonal(gram, Vectors.of(root.numRows, i -> ridge));
+    return Cholesky.of(gram, Vectors.of(root.numRows, i -> leastScale));
   }
 
   @Override

@@ -35,6 +35,7 @@ public final class ExplicitMoments {
    */
   private static final double MEAN_IN_MATRIX = 1e-10;
 
+  /** 2⁻⁵³ over 2e-14 is 1/180, which this exceeds six times. */
   private static final double MEAN_IN_ROOT = 1.0 / 32;
 
   private final double[] mean;
@@ -180,12 +181,10 @@ public final class ExplicitMoments {
     double[] weights =
         Vectors.reciprocals(
             Vectors.of(size(), j -> random.nextDouble(1, 2) * Math.sqrt(variances[j])));
-    DMatrixRMaj gram =
-        Dense.rowGram(
-            Matrices.scaleColumns(Matrices.rows(root(true), 0, rankBound(true)), weights));
+    DMatrixRMaj weighted =
+        Matrices.scaleColumns(Matrices.rows(root(true), 0, rankBound(true)), weights);
     // A rotation keeps every column accurate, however small its units.
-    DMatrixRMaj rotated =
-        Dense.multiply(new SymmetricEigen(gram).leading(gram.numRows).vectors(), root(true));
+    DMatrixRMaj rotated = Dense.multiply(SymmetricEigen.ofRowGram(weighted).vectors(), root(true));
     double[] lengths = Matrices.rowSquaredNorms(Matrices.scaleColumns(rotated.copy(), weights));
     double rounding = Math.pow(ROTATION_ERROR, 2) * Vectors.sum(lengths);
     DMatrixRMaj kept =

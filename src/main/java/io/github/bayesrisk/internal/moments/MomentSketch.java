@@ -138,9 +138,7 @@ public final class MomentSketch {
     Arrays.setAll(omitted, j -> exact ? 0 : Math.max(omitted[j], LEAST_OMITTED * kept[j]));
     StructuredCovariance moved = StructuredCovariance.NONE;
     if (!exact && root.numRows > 0) {
-      root =
-          Dense.multiply(
-              new SymmetricEigen(Dense.rowGram(root)).leading(root.numRows).vectors(), root);
+      root = Dense.multiply(SymmetricEigen.ofRowGram(root).vectors(), root);
       moved = new StructuredCovariance(null, deflate(root, omitted));
     }
     return new SignalMoments(

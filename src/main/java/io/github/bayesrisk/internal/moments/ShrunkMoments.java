@@ -5,7 +5,6 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import java.util.Arrays;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -28,12 +27,12 @@ public final class ShrunkMoments {
     size = explicit.size();
     meanVariance = explicit.trace(true) / size;
     // G·Gᵀ has the norm of Gᵀ·G.
-    double[] entries =
-        (explicit.isDense() ? explicit.matrix(true) : Dense.rowGram(explicit.root(true))).data;
+    DMatrixRMaj gram =
+        explicit.isDense() ? explicit.matrix(true).copy() : Dense.rowGram(explicit.root(true));
     squaredNorm =
         meanVariance == 0
             ? 0
-            : Arrays.stream(entries).map(entry -> Math.pow(entry / meanVariance, 2)).sum();
+            : Matrices.squaredNorm(Matrices.scaleRows(gram, i -> 1 / meanVariance));
   }
 
   /** Ledoit and Wolf, Journal of Multivariate Analysis 88(2), 2004. It reads the samples again. */

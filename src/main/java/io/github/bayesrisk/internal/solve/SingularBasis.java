@@ -9,6 +9,7 @@ import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;
@@ -37,6 +38,8 @@ final class SingularBasis {
       pixels *= matrix.numCols;
     }
     channels = inputShape.size() / pixels;
+    // The axes are kept in the order in which they are transformed.
+    Collections.rotate(Arrays.asList(axes), channels == 1 ? 1 : 0);
   }
 
   /** The squared singular values that are not zero, in the order of the coefficients. */
@@ -70,8 +73,7 @@ final class SingularBasis {
           DMatrixRMaj rows = batch.toMatrix();
           total[0] += Matrices.squaredNorm(rows);
           if (squares.length > 0) {
-            Vectors.addScaled(
-                energies, 1, Matrices.columnSquaredNorms(AxisProducts.analyse(rows, left)));
+            Vectors.addScaled(energies, 1, Matrices.columnSquaredNorms(analyse(rows, left)));
           }
         });
     return new SingularSpectrum(
@@ -95,7 +97,18 @@ final class SingularBasis {
         rows ->
             gains.length == 0
                 ? new DMatrixRMaj(rows.numRows, inputShape.size())
-                : AxisProducts.synthesise(
-                    Matrices.scaleColumns(AxisProducts.analyse(rows, left), gains), right));
+                : synthesise(Matrices.scaleColumns(analyse(rows, left), gains), right));
+  }
+
+  private DMatrixRMaj analyse(DMatrixRMaj rows, DMatrixRMaj[] vectors) {
+    return channels == 1
+        ? AxisProducts.analyseLastFirst(rows, vectors)
+        : AxisProducts.analyse(rows, vectors);
+  }
+
+  private DMatrixRMaj synthesise(DMatrixRMaj rows, DMatrixRMaj[] vectors) {
+    return channels == 1
+        ? AxisProducts.synthesiseLastFirst(rows, vectors)
+        : AxisProducts.synthesise(rows, vectors);
   }
 }
