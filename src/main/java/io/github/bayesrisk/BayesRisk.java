@@ -20,6 +20,7 @@ import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -88,23 +89,11 @@ public final class BayesRisk {
    *     the operator or the noise
    */
   public static BayesRisk inverse(Samples samples, ForwardOperator operator, Noise noise) {
-    return inverse(samples, operator, noise, Progress.none());
-  }
 
-  /** As {@link #inverse(Samples, ForwardOperator, Noise)}, reporting the weights tried. */
-  public static BayesRisk inverse(
-      Samples samples, ForwardOperator operator, Noise noise, Progress progress) {
     return Memory.guard(
         () -> "a fit to " + samples,
         "use fewer samples, or pass Moments.stationary(samples, shape)",
-        () ->
-            new BayesRisk(
-                Blend.of(
-                        samples,
-                        operator,
-                        noise,
-                        (done, total) -> progress.update("choosing the blend", done, total))
-                    .problem()));
+        () -> new BayesRisk(Blend.of(samples, operator, noise).problem()));
   }
 
   /**
@@ -319,7 +308,8 @@ public final class BayesRisk {
    * dimension, this is several times faster than forming that map.
    */
   public Samples estimate(Samples inputs) {
-    return unlimited("the estimate", () -> problem.estimate(inputs));
+    return Memory.guard(
+        () -> "the estimate for the " + this, wayOut(), () -> problem.estimate(inputs));
   }
 
   /**
@@ -466,7 +456,7 @@ public final class BayesRisk {
   }
 
   private <T> T guarded(String what, String wayOut, Supplier<T> work) {
-    return Memory.guard(() -> what + " for the " + this, wayOut, work);
+    return Memory.guard(() -> what + " for the " + this, wayOut, () -> Steps.asOne(what, work));
   }
 
   @Override

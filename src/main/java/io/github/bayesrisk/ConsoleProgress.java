@@ -2,7 +2,7 @@ package io.github.bayesrisk;
 
 import java.io.PrintStream;
 
-/** A one-line bar that is redrawn in place, and only when it changes. */
+/** A one-line bar that is redrawn in place, only when it changes, and erased when it is full. */
 final class ConsoleProgress implements Progress {
   private static final int WIDTH = 20;
 
@@ -16,9 +16,11 @@ final class ConsoleProgress implements Progress {
   @Override
   public synchronized void update(String task, long done, long total) {
     int filled = done >= total ? WIDTH : (int) (WIDTH * Math.max(0, done) / total);
-    String line = "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + task;
+    String line =
+        filled == WIDTH ? "" : "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + task;
     if (!line.equals(shown)) {
-      out.print("\r" + line + (filled == WIDTH ? System.lineSeparator() : ""));
+      String eraser = line.length() < shown.length() ? "\r" + " ".repeat(shown.length()) : "";
+      out.print(eraser + "\r" + line);
       out.flush();
       shown = line;
     }

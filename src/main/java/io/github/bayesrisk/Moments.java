@@ -23,9 +23,11 @@ import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 
@@ -71,15 +73,19 @@ public final class Moments implements Serializable {
    * @throws IllegalArgumentException if there are no samples
    */
   public static Moments of(Samples samples) {
-    return of(samples, Progress.none());
-  }
-
-  /** As {@link #of(Samples)}, reporting the samples done. */
-  public static Moments of(Samples samples, Progress progress) {
     return fromSamples(
         samples,
         "use Moments.sketch",
-        () -> SampleMoments.of(samples, done -> progress.update("moments", done, samples.count())));
+        samples.count(),
+        steps -> SampleMoments.of(samples, steps::reach));
+  }
+
+  /**
+   * {@link #of(Samples)}, {@linkplain Progress#during(Supplier) during} which progress hears the
+   * samples done.
+   */
+  public static Moments of(Samples samples, Progress progress) {
+    return progress.during(() -> of(samples));
   }
 
   /** As {@link #of(Samples)}, for samples in parts. */
@@ -182,9 +188,9 @@ public final class Moments implements Serializable {
         () -> new ShrunkMoments(of(samples).content).oracleApproximating());
   }
 
-  /** A {@linkplain #sketch(Samples, int, int, long, Progress) sketch} from three passes. */
+  /** A {@linkplain #sketch(Samples, int, int, long) sketch} from three passes. */
   public static Moments sketch(Samples samples, int rank, long seed) {
-    return sketch(samples, rank, SKETCH_PASSES, seed, Progress.none());
+    return sketch(samples, rank, SKETCH_PASSES, seed);
   }
 
   /**
@@ -196,20 +202,16 @@ public final class Moments implements Serializable {
    * @param rank a few times the rank of the map that you want; see {@link #keptEnergy}
    * @param passes how often the samples are multiplied, after one reading for the mean
    */
-  public static Moments sketch(
-      Samples samples, int rank, int passes, long seed, Progress progress) {
-    long total = (passes + 1L) * samples.count();
+  public static Moments sketch(Samples samples, int rank, int passes, long seed) {
     return fromSamples(
         samples,
         "choose a lower rank",
-        () ->
-            MomentSketch.of(
-                samples, rank, passes, seed, done -> progress.update("sketch", done, total)));
+        (passes + 1L) * samples.count(),
+        steps -> MomentSketch.of(samples, rank, passes, seed, steps::reach));
   }
 
   /**
-   * A {@linkplain #sketch(Samples, int, int, long, Progress) sketch} of samples in parts, from
-   * three passes.
+   * A {@linkplain #sketch(Samples, int, int, long) sketch} of samples in parts, from three passes.
    */
   public static Moments sketch(Partitions samples, int rank, long seed) {
     return guarded(
@@ -219,12 +221,19 @@ public final class Moments implements Serializable {
   }
 
   private static Moments fromSamples(Samples samples, String wayOut, Supplier<SignalMoments> work) {
+    return fromSamples(samples, wayOut, 1, steps -> work.get());
+  }
+
+  private static Moments fromSamples(
+      Samples samples, String wayOut, long total, Function<Steps, SignalMoments> work) {
     Require.atLeast("the number of samples", samples.count(), 1);
-    return new Moments(Memory.guard(() -> "the covariance of " + samples, wayOut, work));
+    return new Moments(
+        Memory.guard(
+            () -> "the covariance of " + samples, wayOut, () -> Steps.of("moments", total, work)));
   }
 
   private static Moments guarded(String job, String wayOut, Supplier<SignalMoments> work) {
-    return new Moments(Memory.guard(() -> job, wayOut, work));
+    return new Moments(Memory.guard(() -> job, wayOut, () -> Steps.asOne("moments", work)));
   }
 
   /** The same moments for samples of another shape of the same size. */

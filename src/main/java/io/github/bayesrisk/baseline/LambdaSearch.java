@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.DecadeSearch;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -22,19 +23,22 @@ final class LambdaSearch {
    * to see.
    */
   static double minimise(DoubleUnaryOperator score, double start) {
-    return DecadeSearch.minimise(
-        lambda -> {
-          try {
-            return score.applyAsDouble(lambda);
-          } catch (NotConvergedException e) {
-            if (lambda == start) {
-              throw e;
-            }
-            return Double.POSITIVE_INFINITY;
-          }
-        },
-        start,
-        REFINEMENTS);
+    return Steps.asOne(
+        "choosing lambda",
+        () ->
+            DecadeSearch.minimise(
+                lambda -> {
+                  try {
+                    return score.applyAsDouble(lambda);
+                  } catch (NotConvergedException e) {
+                    if (lambda == start) {
+                      throw e;
+                    }
+                    return Double.POSITIVE_INFINITY;
+                  }
+                },
+                start,
+                REFINEMENTS));
   }
 
   /** The λ whose estimates are nearest to the truth, in squared error. */

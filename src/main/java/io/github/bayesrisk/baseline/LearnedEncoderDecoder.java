@@ -1,7 +1,6 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.LowRankMap;
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
@@ -10,8 +9,11 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
+import io.github.bayesrisk.internal.support.Settings;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -23,67 +25,60 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * falls to zero along a cosine. Time is O(steps·batch·rank·(inputs + targets)).
  */
 public final class LearnedEncoderDecoder {
-  private static final int DEFAULT_STEPS = 1200;
-  private static final int DEFAULT_BATCH = 32;
-  private static final double DEFAULT_RATE = 0.3;
+  /** The first learning rate, times the root of the number of inputs. */
+  private static final double RATE = 0.3;
+
+  private static final class Options extends Settings<Options> {
+    int steps = 1200;
+    int batchSize = 32;
+    double learningRate;
+  }
 
   private final ForwardOperator operator;
   private final Noise noise;
-  private final int steps;
-  private final int batchSize;
-  private final double learningRate;
-  private final Progress progress;
+  private final Options options;
 
-  private LearnedEncoderDecoder(
-      ForwardOperator operator,
-      Noise noise,
-      int steps,
-      int batchSize,
-      double learningRate,
-      Progress progress) {
+  private LearnedEncoderDecoder(ForwardOperator operator, Noise noise, Options options) {
     this.operator = operator;
     this.noise = noise;
-    this.steps = Require.atLeast("steps", steps, 1);
-    this.batchSize = Require.atLeast("the batch size", batchSize, 1);
-    this.learningRate = Require.positive("the learning rate", learningRate);
-    this.progress = progress;
+    this.options = options;
   }
 
   /**
    * Training for this problem, in 1,200 steps of 32 samples, from a learning rate of 0.3/√inputs.
    */
   public static LearnedEncoderDecoder of(ForwardOperator operator, Noise noise) {
-    return new LearnedEncoderDecoder(
-        operator,
-        noise,
-        DEFAULT_STEPS,
-        DEFAULT_BATCH,
-        DEFAULT_RATE / Math.sqrt(operator.outputShape().size()),
-        Progress.none());
+    return new LearnedEncoderDecoder(operator, noise, new Options())
+        .withLearningRate(RATE / Math.sqrt(operator.outputShape().size()));
   }
 
   /** The same training with this many steps. */
-  public LearnedEncoderDecoder withSteps(int newSteps) {
-    return new LearnedEncoderDecoder(operator, noise, newSteps, batchSize, learningRate, progress);
+  public LearnedEncoderDecoder withSteps(int steps) {
+    return with(next -> next.steps = Require.atLeast("steps", steps, 1));
   }
 
   /** The same training with this many samples in each step. */
-  public LearnedEncoderDecoder withBatchSize(int newBatchSize) {
-    return new LearnedEncoderDecoder(operator, noise, steps, newBatchSize, learningRate, progress);
+  public LearnedEncoderDecoder withBatchSize(int size) {
+    return with(next -> next.batchSize = Require.atLeast("the batch size", size, 1));
   }
 
   /** The same training from this learning rate. */
-  public LearnedEncoderDecoder withLearningRate(double newLearningRate) {
-    return new LearnedEncoderDecoder(operator, noise, steps, batchSize, newLearningRate, progress);
+  public LearnedEncoderDecoder withLearningRate(double rate) {
+    return with(next -> next.learningRate = Require.positive("the learning rate", rate));
   }
 
-  /** The same training, reporting the steps done. */
-  public LearnedEncoderDecoder withProgress(Progress newProgress) {
-    return new LearnedEncoderDecoder(operator, noise, steps, batchSize, learningRate, newProgress);
+  private LearnedEncoderDecoder with(Consumer<Options> change) {
+    return new LearnedEncoderDecoder(operator, noise, options.with(change));
   }
 
   /**
    * The map of this rank that training reaches from clean examples of x, which must fit in memory.
+   *
+   * @param signals the examples
+   * @param rank from 1 to the smaller of the numbers of inputs and targets
+   * @param seed for the first weights, the batches and the noise
+   * @return a linear map
+   * @throws IllegalArgumentException if the signals do not fit the operator, or training diverges
    */
   public LowRankMap train(Samples signals, int rank, long seed) {
     operator.inputShape().requireFits("the signals", signals);
@@ -98,10 +93,14 @@ public final class LearnedEncoderDecoder {
     return Memory.guard(
         () -> "training a map of rank " + rank + " on " + signals,
         "choose a lower rank, or fewer samples",
-        () -> descend(signals, rank, seed));
+        () ->
+            Steps.of(
+                "training rank " + rank,
+                options.steps,
+                steps -> descend(signals, rank, seed, steps)));
   }
 
-  private LowRankMap descend(Samples signals, int rank, long seed) {
+  private LowRankMap descend(Samples signals, int rank, long seed, Steps steps) {
     int inputs = operator.outputShape().size();
     int targets = signals.shape().size();
     Matrices.requireRoom(rank, Math.max(inputs, targets));
@@ -111,8 +110,9 @@ public final class LearnedEncoderDecoder {
     DMatrixRMaj decoderRows = smallWeights(rank, targets, random);
     var encoderUpdate = new Adam(encoder.data);
     var decoderUpdate = new Adam(decoderRows.data);
-    for (int step = 0; step < steps; step++) {
-      Samples batch = examples.select(random.ints(batchSize, 0, examples.count()).toArray());
+    for (int step = 0; step < options.steps; step++) {
+      Samples batch =
+          examples.select(random.ints(options.batchSize, 0, examples.count()).toArray());
       DMatrixRMaj observed = noise.addTo(operator.apply(batch), random.nextLong()).toMatrix();
       DMatrixRMaj codes = Dense.multiplyTransB(observed, encoder);
       DMatrixRMaj errors = Dense.multiply(codes, decoderRows);
@@ -120,14 +120,14 @@ public final class LearnedEncoderDecoder {
       if (Require.firstNonFinite(errors.data, 0, errors.data.length) >= 0) {
         throw Require.invalid(
             "training diverged at step %d: the learning rate is %s, but must be lower",
-            step, learningRate);
+            step, options.learningRate);
       }
       // The loss's constant factor is left out of the gradients, because Adam divides it away.
-      double rate = learningRate * (1 + StrictMath.cos(Math.PI * step / steps)) / 2;
+      double rate = options.learningRate * (1 + StrictMath.cos(Math.PI * step / options.steps)) / 2;
       encoderUpdate.step(
           Dense.multiplyTransA(Dense.multiplyTransB(errors, decoderRows), observed).data, rate);
       decoderUpdate.step(Dense.multiplyTransA(codes, errors).data, rate);
-      progress.update("training rank " + rank, step + 1L, steps);
+      steps.advance(1);
     }
     return LowRankMap.of(encoder, Matrices.transpose(decoderRows))
         .withShapes(operator.outputShape(), signals.shape())
@@ -146,8 +146,8 @@ public final class LearnedEncoderDecoder {
         "Adam training (%s; %s; %d steps of %d samples, learning rate %.3g)",
         operator,
         noise,
-        steps,
-        batchSize,
-        learningRate);
+        options.steps,
+        options.batchSize,
+        options.learningRate);
   }
 }

@@ -1,7 +1,6 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.Estimator;
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
@@ -10,8 +9,8 @@ import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.Arrays;
-import java.util.Objects;
 
 /**
  * Deconvolution under photon noise (Richardson, 1972; Lucy, 1974): from a flat image, repeat x ←
@@ -33,12 +32,10 @@ public final class RichardsonLucy implements Estimator {
 
   private final ForwardOperator operator;
   private final int iterations;
-  private final Progress progress;
 
-  private RichardsonLucy(ForwardOperator operator, int iterations, Progress progress) {
+  private RichardsonLucy(ForwardOperator operator, int iterations) {
     this.operator = operator;
     this.iterations = Require.atLeast("iterations", iterations, 1);
-    this.progress = progress;
   }
 
   /**
@@ -53,13 +50,7 @@ public final class RichardsonLucy implements Estimator {
     if (operator instanceof Convolution convolution) {
       requireNotNegative("the kernel", convolution.kernel().get(0));
     }
-    return new RichardsonLucy(operator, iterations, Progress.none());
-  }
-
-  /** The same method, which reports each iteration of each sample. */
-  public RichardsonLucy withProgress(Progress newProgress) {
-    return new RichardsonLucy(
-        operator, iterations, Objects.requireNonNull(newProgress, "progress"));
+    return new RichardsonLucy(operator, iterations);
   }
 
   /**
@@ -70,19 +61,18 @@ public final class RichardsonLucy implements Estimator {
   @Override
   public Samples apply(Samples observations) {
     operator.outputShape().requireFits("the observations", observations);
-    long total = (long) iterations * observations.count();
-    long[] done = {0};
-    Runnable report =
-        () -> {
-          synchronized (done) {
-            // Streamed estimates are worked out again on every pass.
-            progress.update("Richardson-Lucy", done[0]++ % total + 1, total);
-          }
-        };
     return Memory.guard(
         () -> "Richardson-Lucy of " + observations,
         "use fewer or smaller samples",
-        () -> observations.map(operator.inputShape(), () -> new Steps(report)));
+        () ->
+            observations.mapBatches(
+                operator.inputShape(),
+                (first, batch) ->
+                    Steps.of(
+                        "Richardson-Lucy",
+                        (long) iterations * batch.count(),
+                        steps ->
+                            batch.map(operator.inputShape(), () -> new Iteration(steps)).load())));
   }
 
   /** Returns the largest value. */
@@ -106,7 +96,7 @@ public final class RichardsonLucy implements Estimator {
   }
 
   /** One thread's iterations. */
-  private final class Steps implements Samples.RowFunction {
+  private final class Iteration implements Samples.RowFunction {
     private final ForwardOperator.Worker worker = operator.newWorker();
     private final double[] ratio = new double[operator.outputShape().size()];
     private final double[] back = new double[operator.inputShape().size()];
@@ -114,10 +104,10 @@ public final class RichardsonLucy implements Estimator {
     /** 1 / Fᵀ1, or 0 where F sees nothing. */
     private final double[] gains = new double[back.length];
 
-    private final Runnable report;
+    private final Steps steps;
 
-    Steps(Runnable report) {
-      this.report = report;
+    Iteration(Steps steps) {
+      this.steps = steps;
       Arrays.fill(ratio, 1);
       worker.adjoint(ratio, gains);
       double unseen = NEGLIGIBLE * requireNotNegative("the operator's adjoint of ones", gains);
@@ -139,7 +129,7 @@ public final class RichardsonLucy implements Estimator {
         divide(y, NEGLIGIBLE * Math.max(largest, DARKEST));
         worker.adjoint(ratio, back);
         correct(x);
-        report.run();
+        steps.advance(1);
       }
     }
 

@@ -4,6 +4,7 @@ import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -122,23 +123,29 @@ final class SampleMapping {
     int threads = Memory.threadsFor((double) Double.BYTES * rows * widest());
     return run(
         threads < Parallel.workers() ? threads * rows : Integer.MAX_VALUE,
-        (first, batch) -> {
-          Block[] blocks = new Block[Parallel.parts(batch.count(), rows)];
-          Parallel.forEachWithWorker(
-              blocks.length,
-              () -> {
-                Worker worker = newWorker.get();
-                return part -> {
-                  int from = part * rows;
-                  int count = Math.min(rows, batch.count() - from);
-                  double[] values = worker.fill(batch, first, from, count);
-                  blocks[part] =
-                      Block.checked(values, Encoding.DOUBLES, first + from, count, shape.size())
-                          .as(encoding);
-                };
-              });
-          return Arrays.asList(blocks);
-        });
+        (first, batch) ->
+            Steps.of(
+                "working through samples",
+                batch.count(),
+                steps -> {
+                  Block[] blocks = new Block[Parallel.parts(batch.count(), rows)];
+                  Parallel.forEachWithWorker(
+                      blocks.length,
+                      () -> {
+                        Worker worker = newWorker.get();
+                        return part -> {
+                          int from = part * rows;
+                          int count = Math.min(rows, batch.count() - from);
+                          double[] values = worker.fill(batch, first, from, count);
+                          blocks[part] =
+                              Block.checked(
+                                      values, Encoding.DOUBLES, first + from, count, shape.size())
+                                  .as(encoding);
+                          steps.advance(count);
+                        };
+                      });
+                  return Arrays.asList(blocks);
+                }));
   }
 
   private Samples run(int batchRows, Step step) {

@@ -14,6 +14,7 @@ import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -58,7 +59,7 @@ public final class CrossValidation {
    */
   public static CrossValidation inverse(
       Samples train, ForwardOperator operator, Noise noise, long seed) {
-    return of(train, () -> Blend.of(train, operator, noise, (done, total) -> {}));
+    return of(train, () -> Blend.of(train, operator, noise));
   }
 
   /**
@@ -136,8 +137,11 @@ public final class CrossValidation {
         () -> "cross-validation of " + inputs,
         "use fewer pairs",
         () ->
-            new RidgeSearch(inputs.pairedWith(targets), division, standardise)
-                .choose(residualSeed));
+            Steps.asOne(
+                "cross-validation",
+                () ->
+                    new RidgeSearch(inputs.pairedWith(targets), division, standardise)
+                        .choose(residualSeed)));
   }
 
   /**

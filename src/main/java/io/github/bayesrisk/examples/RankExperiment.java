@@ -46,15 +46,13 @@ public final class RankExperiment {
   private final Moments moments;
   private final Path folder;
   private final PrintStream out;
-  private final Progress progress;
 
-  RankExperiment(Samples.Split data, Path folder, PrintStream out, Progress progress) {
+  RankExperiment(Samples.Split data, Path folder, PrintStream out) {
     train = withStatedAxes(data.train());
     test = withStatedAxes(data.test());
-    moments = Moments.of(train, progress);
+    moments = Moments.of(train);
     this.folder = folder;
     this.out = out;
-    this.progress = progress;
   }
 
   /**
@@ -71,12 +69,12 @@ public final class RankExperiment {
 
   /** Runs on generated phantoms, or on the file given. */
   public static void main(String[] arguments) {
-    new RankExperiment(
-            ExampleData.load(arguments),
-            Path.of("target", "experiment"),
-            System.out,
-            Progress.console())
-        .run();
+    Progress.console()
+        .during(
+            () ->
+                new RankExperiment(
+                        ExampleData.load(arguments), Path.of("target", "experiment"), System.out)
+                    .run());
   }
 
   void run() {
@@ -95,7 +93,7 @@ public final class RankExperiment {
             .distinct()
             .toArray();
     Samples observed = NOISE.addTo(operator.apply(test), SEED);
-    Map<Integer, LowRankMap> learned = learn(name, operator, ranks);
+    Map<Integer, LowRankMap> learned = learn(operator, ranks);
     RankSweep sweep = RankSweep.of(problem, observed, test, ranks).with("learned", learned::get);
     out.printf("%n%s: squared error of a sample%n%s%n", name, sweep.toText());
     Samples byDefault = estimateByDefault(operator, observed);
@@ -114,7 +112,7 @@ public final class RankExperiment {
   }
 
   private Samples estimateByDefault(ForwardOperator operator, Samples observed) {
-    BayesRisk problem = BayesRisk.inverse(train, operator, NOISE, progress);
+    BayesRisk problem = BayesRisk.inverse(train, operator, NOISE);
     Samples estimates = problem.posterior().apply(observed);
     out.printf(
         Locale.ROOT,
@@ -125,17 +123,9 @@ public final class RankExperiment {
     return estimates;
   }
 
-  /** Trains the ranks side by side, under one progress bar. */
-  private Map<Integer, LowRankMap> learn(String name, ForwardOperator operator, int[] ranks) {
-    long[] stepsDone = {0};
-    LearnedEncoderDecoder training =
-        LearnedEncoderDecoder.of(operator, NOISE)
-            .withProgress(
-                (task, done, total) -> {
-                  synchronized (stepsDone) {
-                    progress.update("training for " + name, ++stepsDone[0], total * ranks.length);
-                  }
-                });
+  /** Trains the ranks side by side. */
+  private Map<Integer, LowRankMap> learn(ForwardOperator operator, int[] ranks) {
+    LearnedEncoderDecoder training = LearnedEncoderDecoder.of(operator, NOISE);
     return Arrays.stream(ranks)
         .boxed()
         .parallel()

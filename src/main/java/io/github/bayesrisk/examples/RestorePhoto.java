@@ -37,7 +37,7 @@ public final class RestorePhoto {
             : Restoration.deblurring(whole(SampleFiles.read(Path.of(psf))));
     Noise noise = Noise.estimate(before);
     System.out.println(before + ", has " + noise);
-    Samples after = method.withNoise(noise).withProgress(Progress.console()).apply(before).load();
+    Samples after = Progress.console().during(() -> method.withNoise(noise).apply(before).load());
 
     // PNG holds 8 bits, so anything finer goes to a TIFF of floats.
     boolean picture =

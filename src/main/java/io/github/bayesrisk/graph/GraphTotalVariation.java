@@ -1,6 +1,5 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.NotConvergedException;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
@@ -8,6 +7,7 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Settings;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -29,20 +29,18 @@ import org.jspecify.annotations.Nullable;
  * and more features than samples, about O(p·n²) and O(p·n).
  */
 public final class GraphTotalVariation {
-  /** Changed only in a fresh copy, before the regression that owns it exists. */
-  private static final class Settings {
+  private static final class Options extends Settings<Options> {
     @Nullable FeatureGraph graph;
     @Nullable Penalties penalties;
     double @Nullable [] weights;
     boolean intercept;
     boolean standardise;
     double tolerance = 1e-8;
-    Progress progress = Progress.none();
   }
 
-  private final Settings settings;
+  private final Options settings;
 
-  private GraphTotalVariation(Settings settings) {
+  private GraphTotalVariation(Options settings) {
     this.settings = settings;
   }
 
@@ -53,7 +51,7 @@ public final class GraphTotalVariation {
 
   /** The regression with no graph, for any number of features. */
   public static GraphTotalVariation lasso() {
-    return new GraphTotalVariation(new Settings());
+    return new GraphTotalVariation(new Options());
   }
 
   /** The lasso with this penalty, which is twice scikit-learn's {@code alpha}. */
@@ -100,22 +98,8 @@ public final class GraphTotalVariation {
     return with(next -> next.tolerance = Require.positive("tolerance", tolerance));
   }
 
-  /** Reports the candidates that cross-validation has tried. */
-  public GraphTotalVariation withProgress(Progress progress) {
-    return with(next -> next.progress = progress);
-  }
-
-  private GraphTotalVariation with(Consumer<Settings> change) {
-    var next = new Settings();
-    next.graph = settings.graph;
-    next.penalties = settings.penalties;
-    next.weights = settings.weights;
-    next.intercept = settings.intercept;
-    next.standardise = settings.standardise;
-    next.tolerance = settings.tolerance;
-    next.progress = settings.progress;
-    change.accept(next);
-    return new GraphTotalVariation(next);
+  private GraphTotalVariation with(Consumer<Options> change) {
+    return new GraphTotalVariation(settings.with(change));
   }
 
   /**
@@ -142,19 +126,14 @@ public final class GraphTotalVariation {
    */
   public PenaltyChoice crossValidate(DMatrixRMaj x, double[] y, Folds folds) {
     return guarded(
-        x,
-        () ->
-            new PenaltySearch(this, x, y, List.of(), folds, settings.progress)
-                .automatic(graph(x.numCols)));
+        x, () -> new PenaltySearch(this, x, y, List.of(), folds).automatic(graph(x.numCols)));
   }
 
   /** As {@link #crossValidate(DMatrixRMaj, double[], Folds)}, among these candidates only. */
   public PenaltyChoice crossValidate(
       DMatrixRMaj x, double[] y, Folds folds, List<Penalties> candidates) {
     Require.atLeast("the number of candidates", candidates.size(), 1);
-    return guarded(
-        x,
-        () -> new PenaltySearch(this, x, y, List.of(), folds, settings.progress).among(candidates));
+    return guarded(x, () -> new PenaltySearch(this, x, y, List.of(), folds).among(candidates));
   }
 
   /**
@@ -180,8 +159,7 @@ public final class GraphTotalVariation {
         guarded(
             x,
             () ->
-                new PenaltySearch(
-                        this, x, pairs.targets().toMatrix().data, groups, folds, settings.progress)
+                new PenaltySearch(this, x, pairs.targets().toMatrix().data, groups, folds)
                     .automatic(graph(x.numCols)));
     return new PenaltyChoice(named(choice.fit(), pairs), choice.heldOutErrors());
   }

@@ -1,6 +1,5 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.baseline.NotConvergedException;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
@@ -9,13 +8,13 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,7 +24,7 @@ import org.ejml.data.DMatrixRMaj;
 final class PenaltySearch {
   private final GraphTotalVariation regression;
   private final Folds folds;
-  private final Progress progress;
+
   private final Design whole;
 
   /** For each fold, the share of the weighted mean squared error that some penalties make on it. */
@@ -35,15 +34,10 @@ final class PenaltySearch {
   private double heldOutWeight;
 
   PenaltySearch(
-      GraphTotalVariation regression,
-      DMatrixRMaj x,
-      double[] y,
-      List<String> groups,
-      Folds folds,
-      Progress progress) {
+      GraphTotalVariation regression, DMatrixRMaj x, double[] y, List<String> groups, Folds folds) {
     this.regression = regression;
     this.folds = folds;
-    this.progress = progress;
+
     double[] weights = regression.weightsFor(x, y);
     whole = regression.design(x, y, weights);
     Samples pairs =
@@ -130,18 +124,21 @@ final class PenaltySearch {
         candidates.stream().distinct().filter(each -> !errors.containsKey(each)).toList();
     int count = scorers.size();
     double[] shares = new double[fresh.size() * count];
-    var done = new AtomicInteger();
-    Parallel.forEach(
+    Steps.of(
+        task,
         shares.length,
-        at -> {
-          try {
-            shares[at] = scorers.get(at % count).applyAsDouble(fresh.get(at / count));
-          } catch (NotConvergedException e) {
-            shares[at] = Double.POSITIVE_INFINITY;
-          }
-          synchronized (done) {
-            progress.update(task, done.incrementAndGet(), shares.length);
-          }
+        steps -> {
+          Parallel.forEach(
+              shares.length,
+              at -> {
+                try {
+                  shares[at] = scorers.get(at % count).applyAsDouble(fresh.get(at / count));
+                } catch (NotConvergedException e) {
+                  shares[at] = Double.POSITIVE_INFINITY;
+                }
+                steps.advance(1);
+              });
+          return shares;
         });
     for (int i = 0; i < fresh.size(); i++) {
       errors.put(

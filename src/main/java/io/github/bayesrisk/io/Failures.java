@@ -2,6 +2,7 @@ package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Steps;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,7 +28,8 @@ final class Failures {
   /** Reads, in a guard against running out of memory. */
   static <T> T reading(Path path, Reading<T> reading) {
     try {
-      return Memory.guard(() -> "it", WAY_OUT, () -> unchecked(reading));
+      return Memory.guard(
+          () -> "it", WAY_OUT, () -> Steps.asOne("reading " + path, () -> unchecked(reading)));
     } catch (Unreadable e) {
       Parallel.stopIfInterrupted();
       throw e;

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.support.AtomicFile;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import io.github.bayesrisk.io.NiftiHeader.Geometry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -252,7 +253,16 @@ public final class SampleFiles {
   }
 
   private static void writing(Path path, Runnable work) {
-    Memory.guard(() -> "writing " + path, "write fewer or smaller samples at a time", work);
+    Memory.guard(
+        () -> "writing " + path,
+        "write fewer or smaller samples at a time",
+        () ->
+            Steps.asOne(
+                "writing " + path,
+                () -> {
+                  work.run();
+                  return path;
+                }));
   }
 
   private static IllegalArgumentException wrongSuffix(Path path, String expected) {

@@ -3,7 +3,6 @@ package io.github.bayesrisk.mixture;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Cholesky;
@@ -12,6 +11,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Seeds;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +34,7 @@ final class Clustering {
   private static final int MAX_DIMENSIONS = 96;
   private static final int SAMPLES_PER_DIMENSION = 6;
   private static final int MAX_ROUNDS = 12;
+  static final int MOST_STEPS = 2 * MAX_ROUNDS;
   private static final int BLOCK = 512;
 
   /** The mean and covariance of fewer samples give those samples away. */
@@ -64,8 +65,7 @@ final class Clustering {
   }
 
   /** The indices in each cluster. */
-  static List<int[]> of(
-      Samples samples, Moments moments, int clusters, long seed, Progress progress) {
+  static List<int[]> of(Samples samples, Moments moments, int clusters, long seed, Steps steps) {
     int dimensions =
         Math.min(
             samples.shape().size(),
@@ -83,14 +83,14 @@ final class Clustering {
     for (int stage = 0; stage < 2; stage++) {
       Function<int[], Cluster> describe = stage == 0 ? clustering::sphere : clustering::ellipsoid;
       for (int round = 0; round < MAX_ROUNDS; round++) {
-        progress.update("clustering", (long) stage * MAX_ROUNDS + round, 2 * MAX_ROUNDS);
+        steps.reach((long) stage * MAX_ROUNDS + round);
         if (clustering.assign(clustering.members().stream().map(describe).toList())
             < SETTLED * samples.count()) {
           break;
         }
       }
     }
-    progress.update("clustering", 2 * MAX_ROUNDS, 2 * MAX_ROUNDS);
+    steps.reach(MOST_STEPS);
     return clustering.withoutTinyClusters();
   }
 

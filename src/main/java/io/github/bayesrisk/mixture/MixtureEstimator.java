@@ -15,6 +15,7 @@ import io.github.bayesrisk.internal.mixture.Mixture;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Seeds;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -175,15 +176,22 @@ public final class MixtureEstimator implements Posterior {
         .align(observations)
         .mapBatches(
             shape,
-            (first, batch) -> {
-              List<Samples> results = new ArrayList<>();
-              batch.forEachBatch(
-                  Parallel.parts(CHUNK_VALUES, widest),
-                  (from, chunk) ->
-                      results.add(
-                          Samples.wrap(function.apply(first + from, chunk.toMatrix()), shape)));
-              return Samples.concat(results);
-            });
+            (first, batch) ->
+                Steps.of(
+                    "applying a mixture",
+                    batch.count(),
+                    steps -> {
+                      List<Samples> results = new ArrayList<>();
+                      batch.forEachBatch(
+                          Parallel.parts(CHUNK_VALUES, widest),
+                          (from, chunk) -> {
+                            results.add(
+                                Samples.wrap(
+                                    function.apply(first + from, chunk.toMatrix()), shape));
+                            steps.advance(chunk.count());
+                          });
+                      return Samples.concat(results);
+                    }));
   }
 
   private interface Term {

@@ -3,7 +3,6 @@ package io.github.bayesrisk.mixture;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
@@ -20,6 +19,7 @@ import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -82,13 +82,14 @@ public final class MixturePrior {
    * than three samples, whose moments would give them away, joins the others.
    *
    * <p>Time is O(N·n² + components·(n³ + N)) and memory O(components·n²).
+   *
+   * @param samples clean examples
+   * @param components from 1 to the number of samples; allow several hundred samples for each
+   * @param seed for the first centres
+   * @return a prior of at most that many components
    */
   public static MixturePrior fit(Samples samples, int components, long seed) {
-    return fit(samples, components, seed, Progress.none());
-  }
 
-  /** As {@link #fit(Samples, int, long)}, reporting the rounds of clustering. */
-  public static MixturePrior fit(Samples samples, int components, long seed, Progress progress) {
     if (components < 1 || components > samples.count()) {
       throw Require.invalid(
           "components is %d, but must be from 1 to %d, the number of samples",
@@ -97,11 +98,14 @@ public final class MixturePrior {
     return Memory.guard(
         () -> "a mixture of " + components + " for " + samples,
         "use fewer components, or BayesRisk.inverse(samples, operator, noise)",
-        () -> cluster(samples, components, seed, progress));
+        () ->
+            Steps.of(
+                "fitting a mixture",
+                Clustering.MOST_STEPS + 1,
+                steps -> cluster(samples, components, seed, steps)));
   }
 
-  private static MixturePrior cluster(
-      Samples samples, int components, long seed, Progress progress) {
+  private static MixturePrior cluster(Samples samples, int components, long seed, Steps steps) {
     int size = samples.shape().size();
     // One matrix for each component is the least that the result takes.
     Memory.require(
@@ -110,7 +114,7 @@ public final class MixturePrior {
         "use fewer components");
     Samples all = samples.load();
     Moments whole = Moments.of(all);
-    List<int[]> clusters = Clustering.of(all, whole, components, seed, progress);
+    List<int[]> clusters = Clustering.of(all, whole, components, seed, steps);
     List<Moments> own = Parallel.map(clusters.size(), k -> Moments.of(all.select(clusters.get(k))));
     var pooled = new DMatrixRMaj(size, size);
     own.forEach(
@@ -146,6 +150,11 @@ public final class MixturePrior {
 
   /**
    * The exact posterior mean of x given y = F·x + ε, for Gaussian noise. Time is O(components·n³).
+   *
+   * @param operator F
+   * @param noise ε
+   * @return an estimator that also has error bars and draws, and that {@code ModelFiles} saves
+   * @throws IllegalArgumentException if the operator or the noise does not suit the components
    */
   public MixtureEstimator estimator(ForwardOperator operator, Noise noise) {
     return estimator(operator, noise, BayesRisk::optimalMap);
@@ -163,9 +172,18 @@ public final class MixturePrior {
             () -> "the estimator of a " + this,
             "use fewer components",
             () ->
-                Parallel.map(
+                Steps.of(
+                    "solving the components",
                     weights.length,
-                    k -> component(() -> problem(k, operator, noise), solve, weights[k])));
+                    steps ->
+                        Parallel.map(
+                            weights.length,
+                            k -> {
+                              Component part =
+                                  component(() -> problem(k, operator, noise), solve, weights[k]);
+                              steps.advance(1);
+                              return part;
+                            })));
     return new MixtureEstimator(
         new Mixture(parts, "posterior mean of a " + this + " (" + operator + "; " + noise + ")"));
   }

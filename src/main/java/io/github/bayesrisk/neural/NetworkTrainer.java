@@ -15,11 +15,14 @@ import io.github.bayesrisk.internal.network.NetworkContent;
 import io.github.bayesrisk.internal.network.NetworkProblem;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Settings;
+import io.github.bayesrisk.internal.support.Steps;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +35,7 @@ import org.jspecify.annotations.Nullable;
  * pixels, and is freed after each step.
  */
 public final class NetworkTrainer {
-  /** Changed only in a fresh copy, before the trainer that owns it exists. */
-  static final class Settings {
+  static final class Options extends Settings<Options> {
     final ForwardOperator operator;
     final Noise noise;
     NetworkLayout layout;
@@ -43,26 +45,14 @@ public final class NetworkTrainer {
     @Nullable Double lambda;
     @Nullable LowRankMap start;
     @Nullable NoiseRange noiseRange;
-    Progress progress = Progress.none();
+    @Nullable Progress progress;
 
-    private Settings(ForwardOperator operator, Noise noise, NetworkLayout layout) {
+    private Options(ForwardOperator operator, Noise noise, NetworkLayout layout) {
       this.operator = operator;
       this.noise = noise;
       this.layout = layout;
       learningRate =
           layout.architecture() == Architecture.NEUMANN_FROM_OPTIMUM ? CORRECTION_RATE : RATE;
-    }
-
-    private Settings copy() {
-      var copy = new Settings(operator, noise, layout);
-      copy.budget = budget;
-      copy.learningRate = learningRate;
-      copy.batchSize = batchSize;
-      copy.lambda = lambda;
-      copy.start = start;
-      copy.noiseRange = noiseRange;
-      copy.progress = progress;
-      return copy;
     }
   }
 
@@ -80,9 +70,9 @@ public final class NetworkTrainer {
 
   private static final int MAX_HELD_OUT = 256;
 
-  private final Settings settings;
+  private final Options settings;
 
-  private NetworkTrainer(Settings settings) {
+  private NetworkTrainer(Options settings) {
     this.settings = settings;
   }
 
@@ -98,7 +88,7 @@ public final class NetworkTrainer {
   public static NetworkTrainer of(
       Architecture architecture, ForwardOperator operator, Noise noise) {
     return new NetworkTrainer(
-        new Settings(operator, noise, NetworkLayout.standard(architecture, operator)));
+        new Options(operator, noise, NetworkLayout.standard(architecture, operator)));
   }
 
   /**
@@ -117,7 +107,7 @@ public final class NetworkTrainer {
           "leastSigma is %s, but must not exceed mostSigma, %s", leastSigma, mostSigma);
     }
     var settings =
-        new Settings(Identity.of(shape), Noise.white(mostSigma), NetworkLayout.ofDenoiser());
+        new Options(Identity.of(shape), Noise.white(mostSigma), NetworkLayout.ofDenoiser());
     settings.learningRate = CORRECTION_RATE;
     settings.noiseRange = new NoiseRange(leastSigma, mostSigma);
     return new NetworkTrainer(settings);
@@ -206,15 +196,16 @@ public final class NetworkTrainer {
     return with(next -> next.batchSize = Require.atLeast("the batch size", size, 1));
   }
 
-  /** Reports the share of the budget that is spent, at every step. */
+  /**
+   * Trains {@linkplain Progress#during(Supplier) during} this, which hears the share of the budget
+   * that is spent.
+   */
   public NetworkTrainer withProgress(Progress progress) {
     return with(next -> next.progress = progress);
   }
 
-  private NetworkTrainer with(Consumer<Settings> change) {
-    Settings next = settings.copy();
-    change.accept(next);
-    return new NetworkTrainer(next);
+  private NetworkTrainer with(Consumer<Options> change) {
+    return new NetworkTrainer(settings.with(change));
   }
 
   /**
@@ -258,13 +249,20 @@ public final class NetworkTrainer {
   }
 
   private TrainedNetwork train(Samples shuffled, Samples validation, long seed, long started) {
+    Supplier<TrainedNetwork> work =
+        () ->
+            Steps.of(
+                "training the " + settings.layout.architecture(),
+                TrainingRun.PROGRESS_STEPS,
+                steps -> run(shuffled, validation, seed, started, steps));
     return Memory.guard(
         () -> "training a " + settings.layout,
         "use a narrower network, or one that does not start from the optimum",
-        () -> run(shuffled, validation, seed, started));
+        () -> settings.progress == null ? work.get() : settings.progress.during(work));
   }
 
-  private TrainedNetwork run(Samples shuffled, Samples validation, long seed, long started) {
+  private TrainedNetwork run(
+      Samples shuffled, Samples validation, long seed, long started, Steps steps) {
     ForwardOperator operator = settings.operator;
     Shape shape = operator.inputShape();
     shape.requireFits("the training samples", shuffled);
@@ -272,7 +270,7 @@ public final class NetworkTrainer {
     PyTorch.require();
     var data = new Samples.Split(shuffled.withShape(shape), validation.withShape(shape));
     NetworkProblem problem = problem(data.train());
-    TrainingRun.Result result = TrainingRun.run(settings, problem, data, seed, started);
+    TrainingRun.Result result = TrainingRun.run(settings, problem, data, seed, started, steps);
     NetworkLayout layout = settings.layout;
     return new TrainedNetwork(
         new NetworkContent(
@@ -302,9 +300,7 @@ public final class NetworkTrainer {
     }
     Estimator start = settings.start;
     if (start == null && settings.layout.architecture() == Architecture.NEUMANN_FROM_OPTIMUM) {
-      start =
-          BayesRisk.inverse(train, settings.operator, settings.noise, settings.progress)
-              .posterior();
+      start = BayesRisk.inverse(train, settings.operator, settings.noise).posterior();
     }
     return NetworkProblem.of(settings.operator, settings.noise, train, settings.lambda, start);
   }

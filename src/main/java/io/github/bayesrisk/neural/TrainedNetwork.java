@@ -12,6 +12,7 @@ import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import io.github.bayesrisk.restore.Denoiser;
 import io.github.bayesrisk.restore.Restoration;
 import java.util.ArrayList;
@@ -225,10 +226,16 @@ public final class TrainedNetwork implements Estimator, Denoiser {
         () -> "applying a " + layout + " to " + samples,
         "use smaller images",
         () ->
-            samples.mapBatches(given.shape(), (first, batch) -> inMemory(given, batch, function)));
+            samples.mapBatches(
+                given.shape(),
+                (first, batch) ->
+                    Steps.of(
+                        "applying a network",
+                        batch.count(),
+                        steps -> inMemory(given, batch, function, steps))));
   }
 
-  private Samples inMemory(Physics given, Samples samples, ChunkFunction function) {
+  private Samples inMemory(Physics given, Samples samples, ChunkFunction function, Steps steps) {
     Shape shape = given.shape();
     List<Samples> results =
         new ArrayList<>(List.of(Samples.wrap(new DMatrixRMaj(0, shape.size()), shape)));
@@ -241,6 +248,7 @@ public final class TrainedNetwork implements Estimator, Denoiser {
               (first, chunk) -> {
                 try {
                   results.add(function.apply(network, weights, chunk));
+                  steps.advance(chunk.count());
                 } catch (NonFiniteValue e) {
                   throw new IllegalArgumentException(
                       "the network overflows on these samples: give them in the units that it was"

@@ -27,7 +27,7 @@ final class TrainingData {
    */
   private static final double MOST_DETAIL = 0.08;
 
-  private final NetworkTrainer.Settings settings;
+  private final NetworkTrainer.Options settings;
   private final Physics physics;
   private final Samples samples;
   private final boolean shifts;
@@ -40,7 +40,7 @@ final class TrainingData {
    * For the physics of the samples, or of their crops. It lives as long as the scope that it is
    * made in.
    */
-  TrainingData(NetworkTrainer.Settings settings, Physics physics, Samples samples) {
+  TrainingData(NetworkTrainer.Options settings, Physics physics, Samples samples) {
     this.settings = settings;
     this.physics = physics;
     this.samples = samples;
@@ -89,7 +89,7 @@ final class TrainingData {
 
   /** Samples that the closed form has not seen, with their noise as it is stated. */
   static Batches.Batch observe(
-      NetworkTrainer.Settings settings, Physics physics, Samples signals, long seed) {
+      NetworkTrainer.Options settings, Physics physics, Samples signals, long seed) {
     if (settings.noiseRange != null) {
       return forDenoiser(
           signals, Vectors.of(signals.count(), i -> physics.problem().scale()), seed);

@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,9 +40,9 @@ final class TrainingRun {
   /** A loss of this many times the first, or the signals' variance, has diverged. */
   private static final double DIVERGED = 1e6;
 
-  private static final int PROGRESS_STEPS = 1000;
+  static final int PROGRESS_STEPS = 1000;
 
-  private final NetworkTrainer.Settings settings;
+  private final NetworkTrainer.Options settings;
 
   /** On the samples as they are validated, and as they are trained on, which may be in crops. */
   private final Network whole;
@@ -61,7 +62,7 @@ final class TrainingRun {
   private long validationNanos;
 
   private TrainingRun(
-      NetworkTrainer.Settings settings,
+      NetworkTrainer.Options settings,
       NetworkProblem problem,
       Samples.Split data,
       long seed,
@@ -90,7 +91,7 @@ final class TrainingRun {
   }
 
   /** The network on crops, if its images are large and it, F and the noise act alike everywhere. */
-  private static Network forTraining(NetworkTrainer.Settings settings, Network whole) {
+  private static Network forTraining(NetworkTrainer.Options settings, Network whole) {
     NetworkProblem problem = whole.physics().problem();
     if (settings.layout.regulariser() == Regulariser.PERCEPTRON
         || settings.noise.sigma().isEmpty()
@@ -104,23 +105,25 @@ final class TrainingRun {
 
   /** Trains until the budget, counted from {@code started} on the nanosecond clock, is spent. */
   static Result run(
-      NetworkTrainer.Settings settings,
+      NetworkTrainer.Options settings,
       NetworkProblem problem,
       Samples.Split data,
       long seed,
-      long started) {
-    return Tensors.free(() -> new TrainingRun(settings, problem, data, seed, started).complete());
+      long started,
+      Steps progress) {
+    return Tensors.free(
+        () -> new TrainingRun(settings, problem, data, seed, started).complete(progress));
   }
 
-  private Result complete() {
+  private Result complete(Steps progress) {
     var optimiser = new Optimiser(weights);
-    String task = "training the " + network.layout().architecture();
+
     validate();
     long first = System.nanoTime();
     double validatedAt = 0;
     double done = 0;
     while (done < 1) {
-      settings.progress.update(task, (long) (PROGRESS_STEPS * done), PROGRESS_STEPS);
+      progress.reach((long) (PROGRESS_STEPS * done));
       double warmth = Math.min(1, Math.max(done / WARM_UP, (steps + 1) / 100.0));
       try {
         setGradients(batches.next());
@@ -135,7 +138,7 @@ final class TrainingRun {
         throw diverged("a value is no longer finite");
       }
     }
-    settings.progress.update(task, PROGRESS_STEPS, PROGRESS_STEPS);
+
     return new Result(best, bestError, steps);
   }
 

@@ -1,7 +1,6 @@
 package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.Estimator;
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
@@ -11,6 +10,7 @@ import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -43,23 +43,20 @@ public final class Restoration implements Estimator {
   private final Function<Samples, Problem> problems;
   private final @Nullable Noise noise;
   private final ArrayDenoiser denoiser;
-  private final Progress progress;
 
   private Restoration(
       String name,
       Function<Samples, Problem> problems,
       @Nullable Noise noise,
-      ArrayDenoiser denoiser,
-      Progress progress) {
+      ArrayDenoiser denoiser) {
     this.name = name;
     this.problems = problems;
     this.noise = noise;
     this.denoiser = denoiser;
-    this.progress = progress;
   }
 
   private Restoration(String name, Function<Samples, Problem> problems) {
-    this(name, problems, null, new PatchGroups(), Progress.none());
+    this(name, problems, null, new PatchGroups());
   }
 
   /**
@@ -101,7 +98,7 @@ public final class Restoration implements Estimator {
     return deblurring(psf).withNoise(noise).apply(image);
   }
 
-  /** {@link #denoise(Samples)} as an estimator, which can be given progress or another denoiser. */
+  /** {@link #denoise(Samples)} as an estimator, which can be given another denoiser. */
   public static Restoration denoising() {
     return new Restoration("denoising", observed -> new Denoising(observed.shape()));
   }
@@ -138,19 +135,12 @@ public final class Restoration implements Estimator {
 
   /** The same for known noise, which is then not measured. */
   public Restoration withNoise(Noise newNoise) {
-    return new Restoration(
-        name, problems, Objects.requireNonNull(newNoise, "noise"), denoiser, progress);
+    return new Restoration(name, problems, Objects.requireNonNull(newNoise, "noise"), denoiser);
   }
 
   /** The same with another denoiser. It sees white noise only: photon noise is dealt with here. */
   public Restoration withDenoiser(Denoiser newDenoiser) {
-    return new Restoration(name, problems, noise, ArrayDenoiser.of(newDenoiser), progress);
-  }
-
-  /** The same, reporting its progress. */
-  public Restoration withProgress(Progress newProgress) {
-    return new Restoration(
-        name, problems, noise, denoiser, Objects.requireNonNull(newProgress, "progress"));
+    return new Restoration(name, problems, noise, ArrayDenoiser.of(newDenoiser));
   }
 
   /**
@@ -166,17 +156,26 @@ public final class Restoration implements Estimator {
     if (noise != null) {
       Scale.requireNoise(observations, typicalSigma(noise, observations.shape().size()));
     }
-    long total = (long) observations.count() * problem.steps();
     return observations.mapBatches(
         problem.shape(),
-        (first, batch) -> {
-          var counter = new Counter(progress, (long) first * problem.steps(), total);
-          IntFunction<Samples> each = i -> restore(problem, batch.slice(i, i + 1), counter);
-          return Samples.concat(
-              problem.shape().size() < SMALL
-                  ? Parallel.map(batch.count(), each)
-                  : IntStream.range(0, batch.count()).mapToObj(each).toList());
-        });
+        (first, batch) ->
+            Steps.of(
+                "restoring",
+                (long) batch.count() * problem.steps(),
+                steps -> restoreAll(problem, batch, steps)));
+  }
+
+  private Samples restoreAll(Problem problem, Samples batch, Steps steps) {
+    Runnable stepDone =
+        () -> {
+          Parallel.stopIfInterrupted();
+          steps.advance(1);
+        };
+    IntFunction<Samples> each = i -> restore(problem, batch.slice(i, i + 1), stepDone);
+    return Samples.concat(
+        problem.shape().size() < SMALL
+            ? Parallel.map(batch.count(), each)
+            : IntStream.range(0, batch.count()).mapToObj(each).toList());
   }
 
   private Samples restore(Problem problem, Samples observation, Runnable stepDone) {
@@ -199,24 +198,5 @@ public final class Restoration implements Estimator {
         + (noise == null ? "the noise in each image" : noise)
         + ", by "
         + denoiser;
-  }
-
-  /** Reports steps from any thread, one at a time. */
-  private static final class Counter implements Runnable {
-    private final Progress progress;
-    private final long total;
-    private long done;
-
-    Counter(Progress progress, long done, long total) {
-      this.progress = progress;
-      this.done = done;
-      this.total = total;
-    }
-
-    @Override
-    public synchronized void run() {
-      Parallel.stopIfInterrupted();
-      progress.update("restoring", ++done, total);
-    }
   }
 }

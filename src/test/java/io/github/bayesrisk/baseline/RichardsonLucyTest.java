@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.CompressedSensing;
@@ -57,12 +58,14 @@ class RichardsonLucyTest {
   @Test
   void darknessStaysDarkAndEachIterationIsReported() {
     List<Long> reports = new ArrayList<>();
+    Progress listener = (task, done, total) -> reports.add(total - done);
     Samples x =
-        RichardsonLucy.of(GaussianBlur.of(Shape.of(3), 3, 1), 2)
-            .withProgress((task, done, total) -> reports.add(total - done))
-            .apply(Samples.of(matrix(2, 0, 0, 0, 5, 5, 5)));
+        listener.during(
+            () ->
+                RichardsonLucy.of(GaussianBlur.of(Shape.of(3), 3, 1), 2)
+                    .apply(Samples.of(matrix(2, 0, 0, 0, 5, 5, 5))));
     assertClose(x.toMatrix(), matrix(2, 0, 0, 0, 5, 5, 5), 1e-11);
-    assertThat(reports).containsExactly(3L, 2L, 1L, 0L);
+    assertThat(reports).containsExactly(4L, 3L, 2L, 1L, 0L);
   }
 
   @Test

@@ -2,7 +2,6 @@ package io.github.bayesrisk.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
@@ -30,8 +29,7 @@ class RankExperimentTest {
     new RankExperiment(
             ExampleData.load(folder.resolve("data.npz").toString()),
             folder,
-            new PrintStream(printed, true, StandardCharsets.UTF_8),
-            Progress.none())
+            new PrintStream(printed, true, StandardCharsets.UTF_8))
         .run();
     return printed.toString(StandardCharsets.UTF_8);
   }

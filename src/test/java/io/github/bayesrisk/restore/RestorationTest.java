@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.baseline.Tikhonov;
 import io.github.bayesrisk.data.Samples;
@@ -216,18 +217,18 @@ class RestorationTest {
   void aLargeImageIsWorkedThroughInPiecesThatFitTogether() {
     Samples large = image(Shape.of(900, 1100, 3), i -> i);
     List<Long> steps = new ArrayList<>();
-    Samples result =
+    Progress listener = (task, done, total) -> steps.add(total - done);
+    Restoration doubling =
         Restoration.denoising()
             .withNoise(Noise.white(1))
             .withDenoiser(
                 (piece, sigma) -> {
                   assertThat(piece.shape().size()).isLessThanOrEqualTo(1 << 21);
                   return piece.scaled(2);
-                })
-            .withProgress((task, done, total) -> steps.add(total - done))
-            .apply(large);
+                });
+    Samples result = listener.during(() -> doubling.apply(large));
     assertThat(error(result, large.scaled(2))).isZero();
-    assertThat(steps).containsExactly(1L, 0L);
+    assertThat(steps).containsExactly(2L, 1L, 0L);
   }
 
   @Test
@@ -239,11 +240,15 @@ class RestorationTest {
 
   @Test
   void anInterruptStopsIt() {
-    Restoration interrupted =
-        Restoration.deblurring(PSF)
-            .withProgress((task, done, total) -> Thread.currentThread().interrupt());
+    Progress interrupting =
+        (task, done, total) -> {
+          if (done > 0) {
+            Thread.currentThread().interrupt();
+          }
+        };
     try {
-      assertThatThrownBy(() -> interrupted.apply(NOISY)).isInstanceOf(CancellationException.class);
+      assertThatThrownBy(() -> interrupting.during(() -> Restoration.deblur(NOISY, PSF)))
+          .isInstanceOf(CancellationException.class);
     } finally {
       assertThat(Thread.interrupted()).isTrue();
     }

@@ -12,6 +12,7 @@ import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,11 +27,6 @@ import java.util.function.ToDoubleFunction;
  * @param weight the prior's share
  */
 public record Blend(Problem problem, double weight) {
-  /** Hears that {@code done} of at most {@code total} weights have been tried. */
-  public interface Listener {
-    /** Called after each. */
-    void tried(int done, int total);
-  }
 
   /** Fewer samples than this say nothing that a smooth spectrum of them does not. */
   private static final int FEWEST_GROUPS = 4;
@@ -64,11 +60,19 @@ public record Blend(Problem problem, double weight) {
   /** The odds of the prior stay between 10 to the minus and the plus of this. */
   private static final int DECADES = 5;
 
+  private static final String TASK = "choosing the blend";
+  private static final int MOST_TRIALS = 2 * DECADES + 1;
+
   /** A step that gains less than this share of the error, 0.004 dB, ends the search. */
   private static final double WORTHWHILE = 1e-3;
 
   /** With the samples' own stationary moments as the prior or, for a table, their variances. */
-  public static Blend of(Samples given, ForwardOperator operator, Noise noise, Listener listener) {
+  public static Blend of(Samples given, ForwardOperator operator, Noise noise) {
+    return Steps.of(TASK, MOST_TRIALS, steps -> withOwnPrior(given, operator, noise, steps));
+  }
+
+  private static Blend withOwnPrior(
+      Samples given, ForwardOperator operator, Noise noise, Steps steps) {
     Samples samples = shaped(given, operator);
     int size = samples.shape().size();
     Samples spectral =
@@ -97,7 +101,7 @@ public record Blend(Problem problem, double weight) {
           plain,
           operator,
           noise,
-          listener,
+          steps,
           weight -> MixedMoments.blend(plain, stationary.get(), weight));
     }
     var variances = new StructuredCovariance(null, plain.variances());
@@ -106,7 +110,7 @@ public record Blend(Problem problem, double weight) {
         plain,
         operator,
         noise,
-        listener,
+        steps,
         weight -> ShrunkMoments.toward(plain, variances, weight));
   }
 
@@ -115,14 +119,19 @@ public record Blend(Problem problem, double weight) {
       Samples given, SignalMoments prior, ForwardOperator operator, Noise noise) {
     Samples samples = shaped(given, operator);
     Require.atLeast("the number of samples", samples.count(), FEWEST_GROUPS);
-    SignalMoments plain = SampleMoments.of(samples, done -> {});
-    return search(
-        describe(samples, plain.count()) + ", blended with given moments",
-        plain,
-        operator,
-        noise,
-        (done, total) -> {},
-        weight -> MixedMoments.blend(plain, prior, weight));
+    return Steps.of(
+        TASK,
+        MOST_TRIALS,
+        steps -> {
+          SignalMoments plain = SampleMoments.of(samples, done -> {});
+          return search(
+              describe(samples, plain.count()) + ", blended with given moments",
+              plain,
+              operator,
+              noise,
+              steps,
+              weight -> MixedMoments.blend(plain, prior, weight));
+        });
   }
 
   private static Samples shaped(Samples samples, ForwardOperator operator) {
@@ -174,11 +183,10 @@ public record Blend(Problem problem, double weight) {
       SignalMoments plain,
       ForwardOperator operator,
       Noise noise,
-      Listener listener,
+      Steps steps,
       DoubleFunction<SignalMoments> blend) {
     Problem base = problem(source, plain, operator, noise);
-    int most = 2 * DECADES + 1;
-    int[] tried = {0};
+
     // The search is over the decades of the odds, so that it can come near either end.
     DoubleUnaryOperator toWeight = decade -> 1 / (1 + Math.pow(10, -decade));
     DoubleUnaryOperator error =
@@ -187,7 +195,7 @@ public record Blend(Problem problem, double weight) {
               score(
                   base.withMoments(
                       source, blend.apply(toWeight.applyAsDouble(decade)), SEARCH_TOLERANCE));
-          listener.tried(Math.min(++tried[0], most - 1), most);
+          steps.advance(1);
           return score;
         };
     // Fewer samples start it nearer the prior.
@@ -195,7 +203,7 @@ public record Blend(Problem problem, double weight) {
     double weight =
         toWeight.applyAsDouble(
             minimise(error, Math.max(1 - DECADES, Math.min(DECADES - 1, start))));
-    listener.tried(most, most);
+
     String chosen =
         String.format(Locale.ROOT, "%s at weight %.4g by leave-one-out", source, weight);
     String name = Statement.inverseName(chosen, operator, noise);

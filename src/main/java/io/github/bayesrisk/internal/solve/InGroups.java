@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -57,14 +58,20 @@ public final class InGroups {
           int count = batch.count();
           // The samples of a last round that would leave threads idle get those threads too.
           int split = preferred == 1 ? count - count % Parallel.workers() : count;
-          List<Samples> solved = new ArrayList<>();
-          solved.addAll(driver.solveAll(batch.slice(0, split), first, preferred));
-          solved.addAll(driver.solveAll(batch.slice(split, count), first + split, preferred));
-          return Samples.concat(solved);
+          return Steps.of(
+              "solving",
+              count,
+              steps -> {
+                List<Samples> solved = new ArrayList<>();
+                solved.addAll(driver.solveAll(batch.slice(0, split), first, preferred, steps));
+                solved.addAll(
+                    driver.solveAll(batch.slice(split, count), first + split, preferred, steps));
+                return Samples.concat(solved);
+              });
         });
   }
 
-  private List<Samples> solveAll(Samples batch, int first, int groupSize) {
+  private List<Samples> solveAll(Samples batch, int first, int groupSize, Steps steps) {
     int count = batch.count();
     Samples[] solved = new Samples[count];
     int groups = Math.max(Parallel.parts(count, groupSize), Math.min(count, Parallel.workers()));
@@ -77,6 +84,7 @@ public final class InGroups {
             Samples own = batch.slice(from, Parallel.boundary(count, groups, group + 1));
             List<Samples> done = solveGroup(method, own, first + from);
             System.arraycopy(done.toArray(), 0, solved, from, own.count());
+            steps.advance(own.count());
           };
         });
     return List.of(solved);
