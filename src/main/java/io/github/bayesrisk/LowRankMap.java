@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Factors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
@@ -91,8 +92,8 @@ public final class LowRankMap implements Estimator, Serializable {
 
   /** The same map between other shapes of the same sizes. */
   public LowRankMap withShapes(Shape input, Shape output) {
-    Shape.of(inputShape().size()).requireFits("the input", input);
-    Shape.of(outputShape().size()).requireFits("the output", output);
+    Expect.shape(Shape.of(inputShape().size()), "the input", input);
+    Expect.shape(Shape.of(outputShape().size()), "the output", output);
     return new LowRankMap(content.withShapes(input, output));
   }
 
@@ -200,7 +201,7 @@ public final class LowRankMap implements Estimator, Serializable {
 
   /** The estimate D·z + b for each code z. */
   public Samples decode(Samples codes) {
-    codeShape().requireFits("the codes", codes);
+    Expect.shape(codeShape(), "the codes", codes);
     return content.label(
         codes.mapBlocks(
             outputShape(),

@@ -20,6 +20,7 @@ import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -238,7 +239,7 @@ public final class Moments implements Serializable {
 
   /** The same moments for samples of another shape of the same size. */
   public Moments withShape(Shape newShape) {
-    Shape.of(shape().size()).requireFits("the new samples", newShape);
+    Expect.shape(Shape.of(shape().size()), "the new samples", newShape);
     return new Moments(content.withShape(newShape));
   }
 

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
@@ -53,7 +54,7 @@ public final class PredictionIntervals implements Estimator {
    */
   public static PredictionIntervals of(LowRankMap map, double level, Samples residuals) {
     Samples aligned = NamedColumns.align(residuals, map.outputNames());
-    map.outputShape().requireFits("the residuals", aligned);
+    Expect.shape(map.outputShape(), "the residuals", aligned);
     int count = aligned.count();
     // A new residual is as likely to fall in any of the count + 1 gaps between these.
     int place =

@@ -22,6 +22,7 @@ class ArchitectureTest {
               ".internal.linalg",
               ".linalg",
               ".data",
+              ".internal.samples",
               ".forward",
               ".internal.solve",
               ".internal.moments",

@@ -3,6 +3,7 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.DecadeSearch;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -44,7 +45,7 @@ final class LambdaSearch {
   /** The λ whose estimates are nearest to the truth, in squared error. */
   static double onPairs(
       DoubleFunction<Estimator> solver, Samples observations, Samples truth, double start) {
-    truth.requirePaired("true samples", observations, "observations");
+    Expect.paired(truth, "true samples", observations, "observations");
     Require.atLeast("the number of samples", truth.count(), 1);
     return Memory.guard(
         () -> "tuning lambda on " + observations,
@@ -58,7 +59,7 @@ final class LambdaSearch {
     return minimise(
         lambda -> {
           Samples estimates = solver.apply(lambda).apply(observations);
-          estimates.shape().requireFits("the true samples", truth);
+          Expect.shape(estimates.shape(), "the true samples", truth);
           DMatrixRMaj errors = estimates.toMatrix();
           CommonOps_DDRM.subtractEquals(errors, expected);
           return Matrices.squaredNorm(errors);

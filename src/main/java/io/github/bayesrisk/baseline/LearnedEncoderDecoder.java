@@ -6,6 +6,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -81,7 +82,7 @@ public final class LearnedEncoderDecoder {
    * @throws IllegalArgumentException if the signals do not fit the operator, or training diverges
    */
   public LowRankMap train(Samples signals, int rank, long seed) {
-    operator.inputShape().requireFits("the signals", signals);
+    Expect.shape(operator.inputShape(), "the signals", signals);
     Require.atLeast("the number of samples", signals.count(), 1);
     int inputs = operator.outputShape().size();
     int targets = signals.shape().size();

@@ -4,6 +4,7 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
@@ -78,7 +79,7 @@ public final class NeumannSeries implements Estimator {
 
   @Override
   public Samples apply(Samples observations) {
-    operator.outputShape().requireFits("the observations", observations);
+    Expect.shape(operator.outputShape(), "the observations", observations);
     if (preconditioner != null) {
       // On the range of Fᵀ, μT·x = x − TFᵀF·x, so a Tikhonov solve is all that a term needs.
       Tikhonov solve = preconditioner;

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Ranges;
@@ -60,7 +61,7 @@ public final class RichardsonLucy implements Estimator {
    */
   @Override
   public Samples apply(Samples observations) {
-    operator.outputShape().requireFits("the observations", observations);
+    Expect.shape(operator.outputShape(), "the observations", observations);
     return Memory.guard(
         () -> "Richardson-Lucy of " + observations,
         "use fewer or smaller samples",

@@ -6,6 +6,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.SpectralNorm;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.InGroups;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Lazy;
@@ -163,7 +164,7 @@ public final class TotalVariation implements Estimator {
    */
   @Override
   public Samples apply(Samples observations) {
-    operator.outputShape().requireFits("the observations", observations);
+    Expect.shape(operator.outputShape(), "the observations", observations);
     return Memory.guard(
         () -> "total variation of " + observations,
         "use fewer or smaller samples",

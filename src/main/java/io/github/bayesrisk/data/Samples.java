@@ -581,20 +581,8 @@ public final class Samples {
   }
 
   /** Refuses other samples, naming both sets, unless there is one for each of these. */
-  public void requirePaired(String name, Samples other, String otherName) {
-    if (other.count() != count()) {
-      throw Require.invalid(
-          "there are %d %s, but %d %s%s",
-          count(),
-          name,
-          other.count(),
-          otherName,
-          shape.equals(other.shape)
-                  && shape.isFlat()
-                  && shape.size() > Math.min(count(), other.count())
-              ? ". A sample is a row: if yours are columns, use Samples.transposed()"
-              : "");
-    }
+  void requirePaired(String name, Samples other, String otherName) {
+    shape.extent().requirePaired(name, count(), other.shape.extent(), otherName, other.count());
   }
 
   private void requireIndex(int index) {

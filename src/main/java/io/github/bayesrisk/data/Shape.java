@@ -1,5 +1,6 @@
 package io.github.bayesrisk.data;
 
+import io.github.bayesrisk.internal.support.Extent;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.Serializable;
@@ -206,51 +207,13 @@ public final class Shape implements Serializable {
         this);
   }
 
-  /**
-   * Refuses samples of shape {@code actual}, naming them, where this shape is expected. A flat
-   * shape fits any shape of its size, and axes of length 1 do not count; 14×28 does not fit 28×14,
-   * nor a stated image a stated volume.
-   */
-  public void requireFits(String name, Shape actual) {
-    requireFits(name, actual, 0);
+  /** Refuses samples of another shape, by name. */
+  void requireFits(String name, Shape actual) {
+    extent().requireFits(name, actual.extent(), 0);
   }
 
-  /** As {@link #requireFits(String, Shape)}, for the shape of these samples. */
-  public void requireFits(String name, Samples samples) {
-    requireFits(name, samples.shape(), samples.count());
-  }
-
-  /** As {@link #requireFits(String, Shape)}, for this many samples, which may show the cause. */
-  public void requireFits(String name, Shape actual, long count) {
-    if (size != actual.size
-        || contradicts(actual)
-        || !(isFlat() || actual.isFlat() || Arrays.equals(squeezed(), actual.squeezed()))) {
-      throw Require.invalid(
-          "the shape of %s is %s, but %s was expected%s", name, actual, this, hint(actual, count));
-    }
-  }
-
-  private boolean contradicts(Shape actual) {
-    return layout != actual.layout && layout != Layout.PLAIN && actual.layout != Layout.PLAIN;
-  }
-
-  private String hint(Shape actual, long count) {
-    if (count == size && actual.isFlat()) {
-      return ". There are "
-          + count
-          + " of them: a sample is a row, so if yours are columns, use Samples.transposed()";
-    } else if (size == actual.size) {
-      return ". The order of the axes is "
-          + (isVolume() ? "depth, " : "")
-          + "height, width, channels";
-    }
-    return count * actual.size == size
-        ? ". All together they have the size of one: Samples.asOneSample() makes them one"
-        : "";
-  }
-
-  private int[] squeezed() {
-    return Arrays.stream(dimensions).filter(length -> length > 1).toArray();
+  Extent extent() {
+    return new Extent(this, dimensions, layout != Layout.PLAIN, isVolume());
   }
 
   @Override

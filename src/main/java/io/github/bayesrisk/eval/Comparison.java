@@ -5,8 +5,8 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
-import io.github.bayesrisk.internal.support.TextTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Several ways to reconstruct, on the same observations of the same test samples. The peak is 1.
+ * The table has each one's median PSNR, median SSIM and time.
  */
-public final class Comparison {
+public final class Comparison extends ResultTable {
   private static final int PICTURED = 8;
 
   private record Result(Scores psnr, @Nullable Scores ssim, Duration time, Samples pictured) {}
@@ -41,8 +42,15 @@ public final class Comparison {
   /**
    * Observes the test samples once, and runs each method on them in turn.
    *
+   * @param test the true signals
+   * @param operator F
+   * @param noise ε
+   * @param seed for the noise
    * @param methods a {@code LinkedHashMap} keeps its order in the table; any other map is sorted by
    *     name
+   * @return the scores
+   * @throws IllegalArgumentException if the samples are not on a scale where white is 1, or an
+   *     estimate has another shape
    */
   public static Comparison of(
       Samples test,
@@ -64,7 +72,7 @@ public final class Comparison {
   private Result run(String name, Estimator method) {
     long start = System.nanoTime();
     Samples estimates = method.apply(observed);
-    truth.shape().requireFits("the estimates of '" + name + "'", estimates.shape());
+    Expect.shape(truth.shape(), "the estimates of '" + name + "'", estimates.shape());
     Metrics.requirePaired(truth, "estimates of '" + name + "'", estimates);
     List<Scores> psnr = new ArrayList<>();
     List<Scores> ssim = new ArrayList<>();
@@ -119,21 +127,6 @@ public final class Comparison {
     return Methods.get(results, method).time();
   }
 
-  /** Median PSNR, median SSIM and time, as aligned text. */
-  public String toText() {
-    return table("%.2f", "%.3f").toText();
-  }
-
-  /** The table in Markdown. */
-  public String toMarkdown() {
-    return table("%.2f", "%.3f").toMarkdown();
-  }
-
-  /** The table as CSV, with every digit. */
-  public String toCsv() {
-    return table("%s", "%s").toCsv();
-  }
-
   /**
    * The first 8 originals, what was observed (or Fᵀ of it, if that is no image), and each method's
    * estimates.
@@ -159,7 +152,8 @@ public final class Comparison {
     return Samples.wrap(values, images.shape());
   }
 
-  private TextTable table(String coarse, String fine) {
+  @Override
+  List<List<String>> rows(Cell cell) {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("method", "PSNR (dB)", "SSIM", "time (s)")));
     results.forEach(
@@ -167,12 +161,10 @@ public final class Comparison {
             rows.add(
                 List.of(
                     name,
-                    String.format(Locale.ROOT, coarse, result.psnr().median()),
-                    result.ssim() == null
-                        ? ""
-                        : String.format(Locale.ROOT, fine, result.ssim().median()),
-                    String.format(Locale.ROOT, fine, result.time().toNanos() / 1e9))));
-    return new TextTable(rows);
+                    cell.of("%.2f", result.psnr().median()),
+                    result.ssim() == null ? "" : cell.of("%.3f", result.ssim().median()),
+                    cell.of("%.3f", result.time().toNanos() / 1e9))));
+    return rows;
   }
 
   @Override

@@ -5,13 +5,11 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.support.Require;
-import io.github.bayesrisk.internal.support.TextTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -20,7 +18,7 @@ import java.util.stream.Stream;
  * Median test PSNR against the number of training samples, for several methods on the same
  * observations.
  */
-public final class LearningCurve {
+public final class LearningCurve extends ResultTable {
   private final int[] sizes;
   private final Map<String, double[]> curves;
 
@@ -77,8 +75,8 @@ public final class LearningCurve {
     return Methods.get(curves, method).clone();
   }
 
-  /** The figures as aligned text. */
-  public String toText() {
+  @Override
+  List<List<String>> rows(Cell cell) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(
         Stream.concat(
@@ -89,10 +87,9 @@ public final class LearningCurve {
             rows.add(
                 Stream.concat(
                         Stream.of(name),
-                        Arrays.stream(curve)
-                            .mapToObj(psnr -> String.format(Locale.ROOT, "%.2f", psnr)))
+                        Arrays.stream(curve).mapToObj(psnr -> cell.of("%.2f", psnr)))
                     .toList()));
-    return new TextTable(rows).toText();
+    return rows;
   }
 
   /** Writes a PNG plot, with the sizes on a logarithmic axis. */

@@ -7,6 +7,7 @@ import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -147,7 +148,7 @@ public final class Metrics {
 
   static void requirePaired(Samples truth, String name, Samples other) {
     Require.atLeast("the number of samples", truth.count(), 1);
-    truth.requirePaired("true samples", other, name);
+    Expect.paired(truth, "true samples", other, name);
   }
 
   /** The truth, and the estimates in the order of its rows and columns. */
@@ -159,7 +160,7 @@ public final class Metrics {
 
   private static void requireComparable(Samples truth, Samples estimate) {
     requirePaired(truth, "estimates", estimate);
-    truth.shape().requireFits("the estimates", estimate);
+    Expect.shape(truth.shape(), "the estimates", estimate);
     // Plain numbers may be as large as they like: a method that diverged is scored, not refused.
     if (truth.unit() != estimate.unit()
         && truth.unit() != Scale.Unit.NUMBERS

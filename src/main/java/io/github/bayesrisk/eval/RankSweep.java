@@ -3,27 +3,22 @@ package io.github.bayesrisk.eval;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.support.Require;
-import io.github.bayesrisk.internal.support.TextTable;
-import io.github.bayesrisk.io.SampleFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.ejml.data.DMatrixRMaj;
 
 /**
  * Exact risk and held-out error at several ranks, for a problem's optimal maps and for any other
  * method. Both are the mean squared error of a whole sample.
  */
-public final class RankSweep {
+public final class RankSweep extends ResultTable {
   /** The name under which the optimal maps appear. */
   public static final String OPTIMAL = "optimal";
 
@@ -125,23 +120,22 @@ public final class RankSweep {
             .orElseThrow()];
   }
 
-  /** The table as aligned text. */
-  public String toText() {
-    Samples table = table();
-    List<List<String>> rows = new ArrayList<>(List.of(table.columnNames()));
+  @Override
+  List<List<String>> rows(Cell cell) {
+    List<String> header = new ArrayList<>(List.of("rank"));
+    methods
+        .keySet()
+        .forEach(method -> Collections.addAll(header, method + " risk", method + " held-out"));
+    List<List<String>> rows = new ArrayList<>(List.of(header));
     for (int i = 0; i < ranks.length; i++) {
-      double[] row = table.get(i);
-      rows.add(
-          IntStream.range(0, row.length)
-              .mapToObj(j -> String.format(Locale.ROOT, j == 0 ? "%.0f" : "%.5g", row[j]))
-              .toList());
+      List<String> row = new ArrayList<>(List.of(Integer.toString(ranks[i])));
+      for (Curves curves : methods.values()) {
+        Collections.addAll(
+            row, cell.of("%.5g", curves.risks[i]), cell.of("%.5g", curves.errors[i]));
+      }
+      rows.add(row);
     }
-    return new TextTable(rows).toText();
-  }
-
-  /** Writes the table, with every digit, to a path that ends in {@code .csv}. */
-  public void writeCsv(Path path) {
-    SampleFiles.write(table(), path);
+    return rows;
   }
 
   /** Writes a PNG plot of error against rank: held-out errors solid, exact risks dashed. */
@@ -153,19 +147,6 @@ public final class RankSweep {
           plot.addDashed(method + ", exact risk", curves.risks);
         });
     plot.write(path);
-  }
-
-  private Samples table() {
-    List<String> names = new ArrayList<>(List.of("rank"));
-    List<double[]> columns = new ArrayList<>();
-    columns.add(Arrays.stream(ranks).asDoubleStream().toArray());
-    methods.forEach(
-        (method, curves) -> {
-          Collections.addAll(names, method + " risk", method + " held-out");
-          Collections.addAll(columns, curves.risks, curves.errors);
-        });
-    return Samples.of(Matrices.transpose(new DMatrixRMaj(columns.toArray(double[][]::new))))
-        .withColumnNames(names);
   }
 
   private Curves curves(String method) {

@@ -8,6 +8,7 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.DecadeSearch;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
@@ -63,7 +64,7 @@ final class RidgeSearch {
     this.standardise = standardise;
     inputs = pairs.inputs();
     targets = pairs.targets();
-    inputs.requirePaired("inputs", targets, "targets");
+    Expect.paired(inputs, "inputs", targets, "targets");
     folds = folds(division);
   }
 

@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import java.util.Locale;
 
 /** Checks that an operator's adjoint is its transpose: ⟨Fx, y⟩ = ⟨x, Fᵀy⟩ for random x and y. */
@@ -19,8 +20,8 @@ public final class AdjointTest {
     Samples y = Noise.white(1).sample(TRIALS, operator.outputShape(), ~seed);
     Samples forward = operator.apply(x);
     Samples back = operator.adjoint(y);
-    operator.outputShape().requireFits("the result of apply", forward.shape());
-    operator.inputShape().requireFits("the result of adjoint", back.shape());
+    Expect.shape(operator.outputShape(), "the result of apply", forward.shape());
+    Expect.shape(operator.inputShape(), "the result of adjoint", back.shape());
     double worst = 0;
     for (int i = 0; i < TRIALS; i++) {
       double difference =

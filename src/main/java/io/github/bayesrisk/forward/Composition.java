@@ -3,6 +3,7 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -18,7 +19,7 @@ record Composition(ForwardOperator first, ForwardOperator second) implements For
   }
 
   Composition {
-    second.inputShape().requireFits("the first operator's output", first.outputShape());
+    Expect.shape(second.inputShape(), "the first operator's output", first.outputShape());
   }
 
   @Override

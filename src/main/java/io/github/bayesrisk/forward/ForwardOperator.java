@@ -13,7 +13,8 @@ import org.ejml.data.DMatrixRMaj;
 
 /**
  * A linear map F from signals to observations. An implementation is immutable and thread-safe, and
- * {@link AdjointTest} checks it. {@link FunctionOperator} is the shortest way to one of your own.
+ * {@link AdjointTest} checks it. {@link FunctionOperator} is the shortest way to one of your own,
+ * and {@link WorkerOperator} the fastest.
  */
 public interface ForwardOperator {
   /**

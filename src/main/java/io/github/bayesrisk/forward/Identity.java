@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Ranges;
 
 /** F = I: the signal is seen as it is. */
@@ -30,7 +31,7 @@ public final class Identity extends WorkerOperator {
 
   @Override
   public Samples apply(Samples signals) {
-    inputShape().requireFits("the samples", signals);
+    Expect.shape(inputShape(), "the samples", signals);
     return signals.withShape(inputShape());
   }
 

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -60,20 +61,20 @@ public final class MatrixOperator extends WorkerOperator {
 
   /** The same matrix between other shapes of the same sizes, such as images. */
   public MatrixOperator withShapes(Shape input, Shape output) {
-    Shape.of(matrix.numCols).requireFits("the input", input);
-    Shape.of(matrix.numRows).requireFits("the output", output);
+    Expect.shape(Shape.of(matrix.numCols), "the input", input);
+    Expect.shape(Shape.of(matrix.numRows), "the output", output);
     return new MatrixOperator(matrix, input, output);
   }
 
   @Override
   public Samples apply(Samples signals) {
-    inputShape().requireFits("the signals", signals);
+    Expect.shape(inputShape(), "the signals", signals);
     return signals.mapBlocks(outputShape(), rows -> Dense.multiplyTransB(rows, matrix));
   }
 
   @Override
   public Samples adjoint(Samples observations) {
-    outputShape().requireFits("the observations", observations);
+    Expect.shape(outputShape(), "the observations", observations);
     return observations.mapBlocks(inputShape(), rows -> Dense.multiply(rows, matrix));
   }
 

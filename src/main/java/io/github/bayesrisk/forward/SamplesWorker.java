@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.samples.Expect;
 import java.util.List;
 
 /** A worker for an operator that works on whole samples. */
@@ -31,7 +32,7 @@ record SamplesWorker(ForwardOperator operator, int groupSize) implements Forward
   }
 
   private static void unpack(Samples samples, List<double[]> rows) {
-    Shape.of(rows.get(0).length).requireFits("the operator's result", samples.shape());
+    Expect.shape(Shape.of(rows.get(0).length), "the operator's result", samples.shape());
     for (int i = 0; i < rows.size(); i++) {
       samples.copyTo(i, i + 1, rows.get(i), 0);
     }

@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.AxisProducts;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
@@ -46,13 +47,13 @@ public final class SeparableOperator implements ForwardOperator {
 
   @Override
   public Samples apply(Samples signals) {
-    inputShape.requireFits("the signals", signals);
+    Expect.shape(inputShape, "the signals", signals);
     return multiply(signals, down, across, outputShape());
   }
 
   @Override
   public Samples adjoint(Samples observations) {
-    outputShape().requireFits("the observations", observations);
+    Expect.shape(outputShape(), "the observations", observations);
     return multiply(observations, Matrices.transpose(down), Matrices.transpose(across), inputShape);
   }
 

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixSparseCSC;
 import org.ejml.sparse.csc.mult.MatrixVectorMult_DSCC;
@@ -33,8 +34,8 @@ public final class SparseOperator extends WorkerOperator {
 
   /** The same matrix between other shapes of the same sizes, such as images. */
   public SparseOperator withShapes(Shape input, Shape output) {
-    Shape.of(matrix.numCols).requireFits("the input", input);
-    Shape.of(matrix.numRows).requireFits("the output", output);
+    Expect.shape(Shape.of(matrix.numCols), "the input", input);
+    Expect.shape(Shape.of(matrix.numRows), "the output", output);
     return new SparseOperator(matrix, input, output);
   }
 

@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
@@ -18,21 +19,29 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
- * An operator that is defined by its worker. By default it is applied to samples one by one, in
- * parallel.
+ * The base of a fast operator of your own: give it the shapes, and a {@link #newWorker} that
+ * computes on plain arrays. It checks the samples, shares them among the threads and streams large
+ * results, and iterative solvers call the worker with no copying.
  */
-abstract class WorkerOperator implements ForwardOperator {
+public abstract class WorkerOperator implements ForwardOperator {
   /** A dense factorisation along a longer axis costs more than iterating. */
   private static final int MAX_AXIS = 2048;
 
   private final Shape inputShape;
   private final Shape outputShape;
 
-  WorkerOperator(Shape inputShape, Shape outputShape) {
+  /**
+   * An operator between these shapes.
+   *
+   * @param inputShape that of a signal x
+   * @param outputShape that of an observation Fx
+   */
+  protected WorkerOperator(Shape inputShape, Shape outputShape) {
     this.inputShape = inputShape;
     this.outputShape = outputShape;
   }
 
+  /** A new worker, which may keep scratch space: each thread gets its own. */
   @Override
   public abstract Worker newWorker();
 
@@ -48,7 +57,7 @@ abstract class WorkerOperator implements ForwardOperator {
 
   @Override
   public Samples apply(Samples signals) {
-    inputShape.requireFits("the signals", signals);
+    Expect.shape(inputShape, "the signals", signals);
     return signals.map(
         outputShape,
         () -> {
@@ -59,7 +68,7 @@ abstract class WorkerOperator implements ForwardOperator {
 
   @Override
   public Samples adjoint(Samples observations) {
-    outputShape.requireFits("the observations", observations);
+    Expect.shape(outputShape, "the observations", observations);
     return observations.map(
         inputShape,
         () -> {
@@ -69,7 +78,7 @@ abstract class WorkerOperator implements ForwardOperator {
   }
 
   /** The worker of two functions, each of which writes its second argument from its first. */
-  static Worker workerOf(
+  protected static Worker workerOf(
       BiConsumer<double[], double[]> forward, BiConsumer<double[], double[]> adjoint) {
     return new Worker() {
       @Override

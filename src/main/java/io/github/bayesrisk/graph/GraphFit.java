@@ -7,6 +7,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
@@ -168,7 +169,7 @@ public final class GraphFit implements Estimator {
   @Override
   public Samples apply(Samples features) {
     Samples observations = NamedColumns.align(features, featureNames);
-    Shape.of(coefficients.length).requireFits("the observations", observations);
+    Expect.shape(Shape.of(coefficients.length), "the observations", observations);
     return observations
         .mapBlocks(Shape.of(1), rows -> DMatrixRMaj.wrap(rows.numRows, 1, predict(rows)))
         .withUnit(Scale.Unit.NUMBERS)

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Settings;
@@ -174,7 +175,7 @@ public final class GraphTotalVariation {
         NamedColumns.align(
                 features, settings.graph == null ? List.of() : settings.graph.featureNames())
             .pairedWith(target);
-    pairs.inputs().requirePaired("rows of features", pairs.targets(), "targets");
+    Expect.paired(pairs.inputs(), "rows of features", pairs.targets(), "targets");
     return pairs;
   }
 

@@ -7,6 +7,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.Mixture;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.mixture.MixtureEstimator;
@@ -92,7 +93,7 @@ final class MapFormat {
           archive.version() == 1
               ? new DMatrixRMaj(0, outputs)
               : archive.matrix("error_root" + suffix);
-      Shape.of(outputs).requireFits("an error root's rows", Shape.of(errorRoot.numCols));
+      Expect.shape(Shape.of(outputs), "an error root's rows", Shape.of(errorRoot.numCols));
       components.add(
           Component.of(
               Internals.open(read(archive, suffix), AffineMap.class),

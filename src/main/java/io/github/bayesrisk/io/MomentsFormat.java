@@ -11,6 +11,7 @@ import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.Spectrum;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.util.Arrays;
@@ -124,7 +125,7 @@ final class MomentsFormat {
   private static ExplicitMoments explicit(ModelArchive archive, Mean mean, int size)
       throws IOException {
     DMatrixRMaj matrix = archive.matrix(archive.has(ROOT) ? ROOT : MATRIX);
-    Shape.of(size).requireFits("the covariance's rows", Shape.of(matrix.numCols));
+    Expect.shape(Shape.of(size), "the covariance's rows", Shape.of(matrix.numCols));
     return archive.has(ROOT)
         ? ExplicitMoments.ofRoot(Matrices.stack(matrix, Matrices.rowView(mean.value())))
         : ExplicitMoments.ofCovariance(
@@ -133,7 +134,7 @@ final class MomentsFormat {
 
   private static Spectrum spectrum(ModelArchive archive, Shape shape) throws IOException {
     Shape own = archive.shape("spectrum_shape");
-    Shape.of(shape.size()).requireFits("the spectrum's samples", own);
+    Expect.shape(Shape.of(shape.size()), "the spectrum's samples", own);
     var spectrum =
         new Spectrum(
             new FrequencyBins(own, archive.integers("spectrum_bins")),

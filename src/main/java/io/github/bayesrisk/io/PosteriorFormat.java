@@ -10,6 +10,7 @@ import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
@@ -102,7 +103,7 @@ final class PosteriorFormat {
         sides == Sides.PAIRS
             ? input.size() + target.size()
             : sides == Sides.FORWARD ? input.size() : target.size();
-    Shape.of(size).requireFits("the moments' samples", moments.shape());
+    Expect.shape(Shape.of(size), "the moments' samples", moments.shape());
     var statement =
         new Statement(
             archive.text("problem"),
@@ -125,7 +126,7 @@ final class PosteriorFormat {
       throws IOException {
     Shape shape = archive.shape(name + "_shape");
     if (operator != null) {
-      operator.outputShape().requireFits("the " + name + " samples", shape);
+      Expect.shape(operator.outputShape(), "the " + name + " samples", shape);
     }
     double[] gains = archive.matrix(name + "_gains").data;
     Arrays.stream(Require.finite("the gains", gains, gains.length == 0 ? 0 : shape.size()))

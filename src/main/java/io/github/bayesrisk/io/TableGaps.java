@@ -3,6 +3,7 @@ package io.github.bayesrisk.io;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.moments.MissingCells;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
@@ -81,7 +82,7 @@ final class TableGaps {
     } else {
       SignalMoments moments =
           Internals.open(format.fillFrom, SignalMoments.class).alignedTo(samples.columnNames());
-      moments.shape().requireFits("the table's rows", samples.shape());
+      Expect.shape(moments.shape(), "the table's rows", samples.shape());
       MissingCells.fill(table, moments);
     }
     return Samples.wrap(table, samples.shape())

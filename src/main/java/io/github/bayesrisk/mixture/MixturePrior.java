@@ -14,6 +14,7 @@ import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.Mixture;
 import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
@@ -57,7 +58,7 @@ public final class MixturePrior {
         .forEach(weight -> Require.positive("a weight", weight));
     SignalMoments first = Internals.open(components.get(0), SignalMoments.class);
     for (Moments component : components) {
-      first.shape().requireFits("a later component", component.shape());
+      Expect.shape(first.shape(), "a later component", component.shape());
       first
           .scale()
           .requireMatches(

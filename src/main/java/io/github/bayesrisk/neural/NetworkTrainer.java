@@ -13,6 +13,7 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.network.NetworkContent;
 import io.github.bayesrisk.internal.network.NetworkProblem;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Settings;
@@ -265,8 +266,8 @@ public final class NetworkTrainer {
       Samples shuffled, Samples validation, long seed, long started, Steps steps) {
     ForwardOperator operator = settings.operator;
     Shape shape = operator.inputShape();
-    shape.requireFits("the training samples", shuffled);
-    shape.requireFits("the validation samples", validation);
+    Expect.shape(shape, "the training samples", shuffled);
+    Expect.shape(shape, "the validation samples", validation);
     PyTorch.require();
     var data = new Samples.Split(shuffled.withShape(shape), validation.withShape(shape));
     NetworkProblem problem = problem(data.train());

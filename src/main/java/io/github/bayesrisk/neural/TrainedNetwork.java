@@ -7,6 +7,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.network.NetworkContent;
 import io.github.bayesrisk.internal.network.NetworkProblem;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
@@ -104,7 +105,7 @@ public final class TrainedNetwork implements Estimator, Denoiser {
   private void requireSuits(String name, Shape shape) {
     Shape own = content.problem().shape();
     if (layout.regulariser() == Regulariser.PERCEPTRON) {
-      own.requireFits(name + " of a perceptron", shape);
+      Expect.shape(own, name + " of a perceptron", shape);
     } else if (shape.channels() != own.channels() || !FoldedImages.haveSameKernels(shape, own)) {
       throw Require.invalid(
           "%s is %s, but must have the axes and channels of the training samples, which are %s",
@@ -124,7 +125,7 @@ public final class TrainedNetwork implements Estimator, Denoiser {
     if (isDenoiser()) {
       return Restoration.denoising().withDenoiser(this).apply(observations);
     }
-    content.problem().operator().outputShape().requireFits("the observations", observations);
+    Expect.shape(content.problem().operator().outputShape(), "the observations", observations);
     return byChunks(
         physics.get(),
         observations,
@@ -200,7 +201,7 @@ public final class TrainedNetwork implements Estimator, Denoiser {
    */
   public Samples applyRegulariser(Samples signals) {
     Shape shape = content.problem().shape();
-    shape.requireFits("the signals", signals);
+    Expect.shape(shape, "the signals", signals);
     if (layout.architecture() == Architecture.GENERATIVE_PRIOR) {
       throw new UnsupportedOperationException("a generative prior has no regulariser");
     }

@@ -3,6 +3,7 @@ package io.github.bayesrisk.restore;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Objects;
 
@@ -26,7 +27,7 @@ interface ArrayDenoiser {
         if (result.count() != 1) {
           throw Require.invalid("the denoiser returned %s, but must return one sample", result);
         }
-        shape.requireFits("the denoiser's result", result);
+        Expect.shape(shape, "the denoiser's result", result);
         return result.get(0);
       }
 

@@ -9,6 +9,7 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.Objects;
@@ -127,7 +128,7 @@ public final class Restoration implements Estimator {
     Problem problem = operator instanceof Identity ? new Denoising(shape) : new Inversion(operator);
     Function<Samples, Problem> checked =
         observed -> {
-          operator.outputShape().requireFits("the observations", observed);
+          Expect.shape(operator.outputShape(), "the observations", observed);
           return problem;
         };
     return new Restoration("restoration behind " + operator, checked).withNoise(noise);

@@ -5,6 +5,7 @@ import static io.github.bayesrisk.TestMatrices.lowRank;
 import static io.github.bayesrisk.TestMatrices.times;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
@@ -16,14 +17,39 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.io.SampleFiles;
 import java.nio.file.Path;
+import java.util.Arrays;
 import org.ejml.data.DMatrixRMaj;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CrossValidationTest {
+  /** A faint input that is pure noise gets a large coefficient only if it is standardised. */
+  @Test
+  void pairsAsGivenKeepTheirWeightsAndHeldOutRSquaredIsTheShareExplained() {
+    DMatrixRMaj x = Matrices.scaleColumns(gaussian(1500, 2, 1), new double[] {1, 1e-6});
+    DMatrixRMaj noise = gaussian(1500, 2, 2);
+    var y = new DMatrixRMaj(1500, 2);
+    Arrays.setAll(y.data, at -> (at % 2 == 0 ? 2 : 1) * x.get(at / 2, 0) + noise.data[at]);
+    CrossValidation asGiven =
+        CrossValidation.fromPairsAsGiven(Samples.of(x), Samples.of(y), Folds.random(4, 1));
+    assertThat(asGiven.map().toMatrix().data)
+        .containsExactly(new double[] {2, 0, 1, 0}, within(0.1));
+    assertThat(
+            Math.abs(
+                CrossValidation.fromPairs(Samples.of(x), Samples.of(y), 1)
+                    .map()
+                    .toMatrix()
+                    .get(0, 1)))
+        .isGreaterThan(100);
+    // The variances are 4 + 1 and 1 + 1.
+    assertThat(asGiven.heldOutRSquared().get(0))
+        .containsExactly(new double[] {0.8, 0.5}, within(0.05));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {2, 3, 7})
   void findsTheTrueRankOfNoisyPairs(int rank) {

@@ -11,6 +11,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.io.SampleFiles;
 import java.awt.image.BufferedImage;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,18 @@ class RankSweepTest {
         .containsExactly(sweep.heldOutErrors("one by one"), within(1e-9));
     assertThat(sweep.risks("optimal")).containsExactly(sweep.risks("one by one"), within(1e-9));
     assertThat(sweep.bestRank()).isEqualTo(60);
+  }
+
+  @Test
+  void itsCsvHasEveryDigitAndKeepsNamesAsText() {
+    Samples images = Phantoms.generate(40, 4, 4, 1);
+    BayesRisk problem = BayesRisk.denoising(Moments.of(images), Noise.white(0.1));
+    RankSweep sweep = RankSweep.of(problem, images, images, 1, 2).with("=1+1", problem::optimalMap);
+    assertThat(sweep.toCsv()).startsWith("rank,optimal risk,optimal held-out,'=1+1 risk,");
+    sweep.writeCsv(folder.resolve("sweep.csv"));
+    assertThat(SampleFiles.read(folder.resolve("sweep.csv"), "=1+1 risk").column(0))
+        .containsExactly(sweep.risks("=1+1"));
+    assertThat(sweep.toMarkdown().lines()).hasSize(4);
   }
 
   @Test

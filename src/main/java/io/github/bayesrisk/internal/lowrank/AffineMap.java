@@ -6,6 +6,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.moments.NamedColumns;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Names;
 import io.github.bayesrisk.internal.support.Require;
@@ -136,7 +137,7 @@ public record AffineMap(
   /** Observations with their columns in the map's order. It refuses another shape or scale. */
   public Samples align(Samples given) {
     Samples observations = NamedColumns.align(given, inputNames);
-    inputShape.requireFits("the observations", observations);
+    Expect.shape(inputShape, "the observations", observations);
     inputScale.requireMatches("the map's inputs", observations, "the observations");
     return observations;
   }

@@ -11,6 +11,7 @@ import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.Arrays;
@@ -137,7 +138,7 @@ public record Blend(Problem problem, double weight) {
   private static Samples shaped(Samples samples, ForwardOperator operator) {
     Require.atLeast("the number of samples", samples.count(), 1);
     Shape shape = operator.inputShape();
-    shape.requireFits("the training samples", samples);
+    Expect.shape(shape, "the training samples", samples);
     return shape.isFlat() ? samples : samples.withShape(shape);
   }
 

@@ -17,6 +17,7 @@ import io.github.bayesrisk.internal.moments.Mean;
 import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -55,7 +56,7 @@ public final class ObservedMoments {
 
   /** For y = F·x + ε. */
   public static SignalMoments of(Samples observed, ForwardOperator operator, Noise noise) {
-    operator.outputShape().requireFits("the observations", observed);
+    Expect.shape(operator.outputShape(), "the observations", observed);
     int size = observed.shape().size();
     int count = observed.count();
     boolean many =

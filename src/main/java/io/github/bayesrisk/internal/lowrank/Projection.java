@@ -9,6 +9,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -88,7 +89,7 @@ public record Projection(
   /** The user's samples of this side, with their columns in its order. It refuses another shape. */
   public Samples align(String name, Samples samples) {
     Samples aligned = NamedColumns.align(samples, names);
-    shape.requireFits(name, aligned);
+    Expect.shape(shape, name, aligned);
     return aligned;
   }
 
@@ -136,7 +137,7 @@ public record Projection(
             Math.max(1, VALUES_PER_SLICE / Math.max(from.size(), to.size())),
             (first, slice) -> {
               Samples image = function.apply(slice);
-              to.requireFits("the operator's result", image.shape());
+              Expect.shape(to, "the operator's result", image.shape());
               image.copyTo(0, slice.count(), result.data, first * to.size());
             });
     return result;

@@ -9,6 +9,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.samples.Expect;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -76,7 +77,7 @@ public record Statement(
   /** The signal as an operator takes it. It refuses moments of another shape. */
   public static Projection signalOf(SignalMoments moments, ForwardOperator operator) {
     Shape shape = moments.shape();
-    operator.inputShape().requireFits("the moments' samples", shape, moments.count());
+    Expect.shape(operator.inputShape(), "the moments' samples", shape, moments.count());
     return Projection.whole(shape.isFlat() ? operator.inputShape() : shape, moments);
   }
 
@@ -130,8 +131,8 @@ public record Statement(
    */
   public AffineMap standardise(AffineMap map) {
     AffineMap aligned = map.alignedTo(input.names(), target.names());
-    input.shape().requireFits("the map's input", aligned.inputShape());
-    target.shape().requireFits("the map's output", aligned.outputShape());
+    Expect.shape(input.shape(), "the map's input", aligned.inputShape());
+    Expect.shape(target.shape(), "the map's output", aligned.outputShape());
     return converted(aligned, input::restore, target::standardise);
   }
 

@@ -3,6 +3,7 @@ package io.github.bayesrisk.internal.moments;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -17,7 +18,7 @@ public final class MixedMoments {
 
   private MixedMoments(SignalMoments first, SignalMoments given, double own, double theirs) {
     SignalMoments second = given.alignedTo(first.names());
-    first.shape().requireFits("the other moments", second.shape());
+    Expect.shape(first.shape(), "the other moments", second.shape());
     if (first.unit() != second.unit()) {
       first.scale().requireMatches("these moments", second.scale(), "the others");
     }

@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Optional;
@@ -41,7 +42,7 @@ public final class PairedMoments {
   }
 
   public static SignalMoments of(Samples inputs, Samples targets) {
-    inputs.requirePaired("inputs", targets, "targets");
+    Expect.paired(inputs, "inputs", targets, "targets");
     // Inputs and targets may be on different scales, and their projections keep track of that.
     return of(
         inputs.withUnit(Scale.Unit.NUMBERS).beside(targets.withUnit(Scale.Unit.NUMBERS)),

@@ -15,6 +15,7 @@ import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixRMaj;
@@ -65,8 +66,8 @@ public record NetworkProblem(
     Require.positive("the standard deviation of the training samples", scale);
     Require.finite("the centre", centre.data, operator.inputShape().size());
     if (optimum instanceof LowRankMap map) {
-      operator.outputShape().requireFits("the map's inputs", map.inputShape());
-      operator.inputShape().requireFits("the map's outputs", map.outputShape());
+      Expect.shape(operator.outputShape(), "the map's inputs", map.inputShape());
+      Expect.shape(operator.inputShape(), "the map's outputs", map.outputShape());
     }
   }
 

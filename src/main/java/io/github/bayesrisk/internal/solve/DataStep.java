@@ -6,6 +6,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.ConjugateGradients.LinearMap;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -98,7 +99,7 @@ public final class DataStep {
    * tell the noise from the signal.
    */
   public Optional<SingularSpectrum> spectrum(Samples observations) {
-    operator.outputShape().requireFits("the observations", observations);
+    Expect.shape(operator.outputShape(), "the observations", observations);
     return basis
         .get()
         .map(factored -> factored.spectrum(observations))
@@ -113,7 +114,7 @@ public final class DataStep {
   /** The answer for each observation, with z = 0, in parallel. */
   public Samples solve(
       Samples observations, double lambda, Stopping stopping, InGroups.Failure failure) {
-    operator.outputShape().requireFits("the observations", observations);
+    Expect.shape(operator.outputShape(), "the observations", observations);
     return byFactors(observations, lambda)
         .orElseGet(
             () ->

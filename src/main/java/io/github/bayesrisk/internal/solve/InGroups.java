@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ public final class InGroups {
       Samples observations,
       Function<ForwardOperator.Worker, Method> newMethod,
       Failure failure) {
-    operator.outputShape().requireFits("the observations", observations);
+    Expect.shape(operator.outputShape(), "the observations", observations);
     var driver = new InGroups(operator, newMethod, failure);
     int preferred = observations.count() > 1 ? operator.newWorker().groupSize() : 1;
     return observations.mapBatches(

@@ -54,9 +54,15 @@ public record TextTable(List<List<String>> rows) {
     var text = new StringWriter();
     try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
       for (List<String> row : rows) {
-        List<String> cells = new ArrayList<>(row);
-        cells.set(0, SpreadsheetText.isFormula(row.get(0)) ? "'" + row.get(0) : row.get(0));
-        csv.writeRecord(cells);
+        int labels = row.equals(rows.get(0)) ? row.size() : 1;
+        csv.writeRecord(
+            IntStream.range(0, row.size())
+                .mapToObj(
+                    j ->
+                        j < labels && SpreadsheetText.isFormula(row.get(j))
+                            ? "'" + row.get(j)
+                            : row.get(j))
+                .toList());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
