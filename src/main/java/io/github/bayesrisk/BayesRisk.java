@@ -121,6 +121,9 @@ public final class BayesRisk {
 
   /**
    * Reproducing x through a short code. The {@link #affine} form is principal component analysis.
+   *
+   * @param moments those of x
+   * @return the linear problem, whose maps have an encoder and a decoder
    */
   public static BayesRisk autoencoding(Moments moments) {
     SignalMoments signal = moments.content();
@@ -131,6 +134,12 @@ public final class BayesRisk {
 
   /**
    * Predicting y = F·x + ε from x. The noise adds its variance to every risk, and changes no map.
+   *
+   * @param moments those of x
+   * @param operator F
+   * @param noise ε
+   * @return the linear problem, whose maps are cheap surrogates for F
+   * @throws IllegalArgumentException if the shapes or the scales do not fit
    */
   public static BayesRisk forward(Moments moments, ForwardOperator operator, Noise noise) {
     SignalMoments signal = moments.content();
@@ -227,6 +236,8 @@ public final class BayesRisk {
    * variance were added to the inputs. The samples are not read again. Held-out errors leave the
    * penalty out.
    *
+   * @param ridge 0 or more, in the units of a squared input
+   * @return a new problem
    * @throws IllegalArgumentException if the inputs have noise or a ridge already
    */
   public BayesRisk withRidge(double ridge) {
@@ -306,6 +317,10 @@ public final class BayesRisk {
   /**
    * What {@link #optimalMap()} makes of the inputs. For one batch of no more samples than about the
    * dimension, this is several times faster than forming that map.
+   *
+   * @param inputs observations, or the inputs of pairs
+   * @return one estimate for each
+   * @throws IllegalArgumentException if their shape, names or scale are not those of the problem
    */
   public Samples estimate(Samples inputs) {
     return Memory.guard(
@@ -315,6 +330,9 @@ public final class BayesRisk {
   /**
    * The exact risk of {@link #optimalMap(int)}: the expected squared error of a whole sample, if
    * signals have just these moments. For moments of samples, see {@link #heldOutRisk(int)}.
+   *
+   * @param rank from 0 to {@link #maximumRank}
+   * @return a risk that never rises with the rank
    */
   public double minimumRisk(int rank) {
     return atRank("the risk", rank, () -> problem.risk(rank));
@@ -363,6 +381,8 @@ public final class BayesRisk {
   /**
    * The smallest rank whose minimum risk is at most {@code risk}.
    *
+   * @param risk an expected squared error of a whole sample
+   * @return from 0 to {@link #maximumRank}
    * @throws IllegalArgumentException if no rank reaches it
    */
   public int rankFor(double risk) {

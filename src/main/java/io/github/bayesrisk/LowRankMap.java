@@ -54,7 +54,13 @@ public final class LowRankMap implements Estimator, Serializable {
     decoderArrays = new Lazy<>(() -> Matrices.toArrays(content.factors().decoderRows()));
   }
 
-  /** The linear map with a copy of a rank × inputs encoder and a targets × rank decoder. */
+  /**
+   * The linear map with a copy of a rank × inputs encoder and a targets × rank decoder.
+   *
+   * @param encoder rank × inputs
+   * @param decoder targets × rank
+   * @return decoder·encoder, between flat shapes and with no bias
+   */
   public static LowRankMap of(DMatrixRMaj encoder, DMatrixRMaj decoder) {
     if (decoder.numCols != encoder.numRows) {
       throw Require.invalid(

@@ -71,6 +71,8 @@ public final class Moments implements Serializable {
    * <p>Unless there are several times more samples than dimensions, maps from these overfit. {@code
    * BayesRisk.inverse(samples, operator, noise)} chooses better ones.
    *
+   * @param samples one or more, which may be streamed
+   * @return their mean and covariance
    * @throws IllegalArgumentException if there are no samples
    */
   public static Moments of(Samples samples) {
@@ -252,6 +254,8 @@ public final class Moments implements Serializable {
   /**
    * The moments of both sets of samples together.
    *
+   * @param other moments of other samples of the same kind
+   * @return what {@link #of(Samples)} would give for all the samples
    * @throws IllegalArgumentException if their shapes or scales differ, or either has no count
    */
   public Moments merge(Moments other) {

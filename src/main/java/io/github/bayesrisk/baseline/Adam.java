@@ -2,6 +2,8 @@ package io.github.bayesrisk.baseline;
 
 /** The Adam update of Kingma and Ba, for one array of weights. */
 final class Adam {
+
+  /** Adam's usual β₁. */
   private static final double MEAN_DECAY = 0.9;
 
   /** The usual 0.999 remembers the large first gradients for longer than a short training lasts. */

@@ -40,7 +40,14 @@ public final class NeumannSeries implements Estimator {
     this.preconditioner = preconditioner;
   }
 
-  /** The series up to k = {@code order}, with the step η = 1 / (‖F‖² + λ). */
+  /**
+   * The series up to k = {@code order}, with the step η = 1 / (‖F‖² + λ).
+   *
+   * @param operator F
+   * @param lambda that of the Tikhonov solution that the series tends to
+   * @param order the last power
+   * @return the estimator
+   */
   public static NeumannSeries of(ForwardOperator operator, double lambda, int order) {
     return new NeumannSeries(
         operator,

@@ -29,7 +29,13 @@ public final class Tikhonov implements Estimator {
     this.stopping = stopping;
   }
 
-  /** The solver with this λ. */
+  /**
+   * The solver with this λ.
+   *
+   * @param operator F
+   * @param lambda 0 or more. About the variance of the noise over that of the signal is a start
+   * @return the solver, which does its work on first use
+   */
   public static Tikhonov of(ForwardOperator operator, double lambda) {
     return new Tikhonov(DataStep.of(operator), lambda, DataStep.DEFAULT_STOPPING);
   }
@@ -71,6 +77,11 @@ public final class Tikhonov implements Estimator {
 
   /**
    * The solver whose λ, searched from ‖F‖² / 100, gives the least squared error on held-out pairs.
+   *
+   * @param operator F
+   * @param observations a few, which no score will be reported on
+   * @param truth the signal behind each
+   * @return the solver
    */
   public static Tikhonov tunedOn(ForwardOperator operator, Samples observations, Samples truth) {
     Tikhonov any = of(operator, 0);

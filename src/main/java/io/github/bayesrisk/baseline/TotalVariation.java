@@ -103,6 +103,11 @@ public final class TotalVariation implements Estimator {
    * The solver whose λ gives the least squared error on held-out pairs. It solves them about a
    * dozen times, starting from a hundredth of the root mean square of Fᵀy. It passes over a smaller
    * λ that needs more than 5,000 iterations.
+   *
+   * @param operator F
+   * @param observations a few, which no score will be reported on
+   * @param truth the signal behind each
+   * @return the solver
    */
   public static TotalVariation tunedOn(
       ForwardOperator operator, Samples observations, Samples truth) {

@@ -46,7 +46,13 @@ public final class Folds {
     this.seed = seed;
   }
 
-  /** Random parts of equal size, each held out once. */
+  /**
+   * Random parts of equal size, each held out once.
+   *
+   * @param folds 2 or more
+   * @param seed for the order of the samples
+   * @return the rule, for any number of samples
+   */
   public static Folds random(int folds, long seed) {
     return new Folds(Require.atLeast("folds", folds, 2), seed);
   }

@@ -18,11 +18,14 @@ import org.ejml.data.DMatrixRMaj;
  * cache.
  */
 final class SampleMapping {
+
+  /** A block of this many values, 262 kB, stays in the second-level cache. */
   private static final int ROW_BLOCK_VALUES = 1 << 15;
 
   /** Matrix products need about this many rows to run at full speed. */
   private static final int PRODUCT_ROWS = 256;
 
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int MAX_PRODUCT_VALUES = 1 << 22;
 
   /** Gives the values of {@code count} output samples; they start at {@code from} in the batch. */

@@ -118,7 +118,14 @@ public final class Samples {
         () -> Images.toSamples(images));
   }
 
-  /** The rows without a copy. The caller must not change them afterwards. */
+  /**
+   * The rows without a copy. The caller must not change them afterwards.
+   *
+   * @param rows a sample in each row. It must not change afterwards
+   * @param shape of as many values as a row has
+   * @return samples that share the matrix
+   * @throws IllegalArgumentException for a value that is NaN or infinite
+   */
   public static Samples wrap(DMatrixRMaj rows, Shape shape) {
     if (rows.numCols != shape.size()) {
       throw Require.invalid(

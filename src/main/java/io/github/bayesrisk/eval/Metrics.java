@@ -25,6 +25,8 @@ import org.ejml.data.DMatrixRMaj;
  * and the other unscaled pixels.
  */
 public final class Metrics {
+
+  /** Fewer values than this are not worth handing to another thread. */
   private static final int VALUES_PER_TASK = 1 << 16;
 
   /** Samples are compared in pieces of this many values, which stay in cache. */
@@ -37,7 +39,14 @@ public final class Metrics {
 
   private Metrics() {}
 
-  /** ‖estimate − truth‖² over a whole sample. Its mean is what a risk predicts. */
+  /**
+   * ‖estimate − truth‖² over a whole sample. Its mean is what a risk predicts.
+   *
+   * @param truth the clean samples
+   * @param estimate one for each of them
+   * @return one score for each sample
+   * @throws IllegalArgumentException if the two differ in number, shape or scale
+   */
   public static Scores squaredError(Samples truth, Samples estimate) {
     return score(
         "squared error", truth, estimate, () -> fromSquares(false, (error, norm) -> error));
@@ -101,13 +110,27 @@ public final class Metrics {
         .withRowLabels("score", List.of("R²"));
   }
 
-  /** PSNR with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
+  /**
+   * PSNR with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused.
+   *
+   * @param truth the clean samples
+   * @param estimate one for each of them
+   * @return one score for each sample, in dB
+   * @throws IllegalArgumentException if the two differ in number, shape or scale
+   */
   public static Scores psnr(Samples truth, Samples estimate) {
     Scale.requireWhiteIsOne("the true images", truth);
     return psnr(truth, estimate, 1);
   }
 
-  /** 10·log₁₀(peak² / MSE), in dB. It is infinite for an exact estimate. */
+  /**
+   * 10·log₁₀(peak² / MSE), in dB. It is infinite for an exact estimate.
+   *
+   * @param truth the clean samples
+   * @param estimate one for each of them
+   * @param peak the value of white, such as 255
+   * @return one score for each sample
+   */
   public static Scores psnr(Samples truth, Samples estimate, double peak) {
     Require.positive("peak", peak);
     return score(
@@ -120,7 +143,14 @@ public final class Metrics {
                 (error, norm) -> 10 * Math.log10(peak * peak * truth.shape().size() / error)));
   }
 
-  /** SSIM with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused. */
+  /**
+   * SSIM with a peak of 1, which is that of scaled pixels. Pixels from 0 to 255 are refused.
+   *
+   * @param truth the clean samples
+   * @param estimate one for each of them
+   * @return one score for each sample, of at most 1
+   * @throws IllegalArgumentException if the two differ in number, shape or scale
+   */
   public static Scores ssim(Samples truth, Samples estimate) {
     Scale.requireWhiteIsOne("the true images", truth);
     return ssim(truth, estimate, 1);

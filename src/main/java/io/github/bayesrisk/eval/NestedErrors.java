@@ -27,9 +27,10 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * lowers a sample's squared error by z·(2·dᵀx − z), whatever the other components are.
  */
 final class NestedErrors {
-  /** An error below this share of the targets' energy is mostly lost in that subtraction. */
+  /** An error below this share of the targets' squared norm is mostly lost in that subtraction. */
   private static final double RESOLUTION = 1e-5;
 
+  /** Rows are taken in blocks of this many values, 4 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 19;
 
   private final DMatrixRMaj encoder;

@@ -8,6 +8,8 @@ import java.util.Locale;
 /** Checks that an operator's adjoint is its transpose: ⟨Fx, y⟩ = ⟨x, Fᵀy⟩ for random x and y. */
 public final class AdjointTest {
   private static final int TRIALS = 4;
+
+  /** Far above the rounding of a long sum, and far below any real mistake. */
   private static final double TOLERANCE = 1e-10;
 
   private AdjointTest() {}

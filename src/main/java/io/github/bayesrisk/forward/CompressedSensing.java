@@ -15,6 +15,11 @@ public final class CompressedSensing {
   /**
    * A dense matrix of independent Gaussian entries with variance 1 / measurements, so that a
    * signal's length is kept on average. It takes 8·measurements·size bytes.
+   *
+   * @param shape that of a signal
+   * @param measurements 1 or more
+   * @param seed for the entries
+   * @return an operator whose observations are flat
    */
   public static MatrixOperator of(Shape shape, int measurements, long seed) {
     Require.atLeast("measurements", measurements, 1);

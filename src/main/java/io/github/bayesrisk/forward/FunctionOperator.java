@@ -19,6 +19,12 @@ public final class FunctionOperator extends WorkerOperator {
   /**
    * The operator of x ↦ Fx and y ↦ Fᵀy. Each is called from several threads, and may change its
    * argument.
+   *
+   * @param input the shape of x
+   * @param output the shape of Fx
+   * @param forward F, which must be linear and safe to call from several threads
+   * @param adjoint its exact transpose; {@link AdjointTest} checks that
+   * @return the operator
    */
   public static FunctionOperator of(
       Shape input, Shape output, UnaryOperator<double[]> forward, UnaryOperator<double[]> adjoint) {

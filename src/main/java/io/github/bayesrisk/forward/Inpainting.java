@@ -64,6 +64,11 @@ public final class Inpainting extends WorkerOperator {
   /**
    * Keeps this share of the pixels, to the nearest pixel, chosen at random and alike for every
    * sample.
+   *
+   * @param shape that of a signal, an image or a volume
+   * @param seenShare from 0 to 1
+   * @param seed for the mask
+   * @return the operator
    */
   public static Inpainting randomPixels(Shape shape, double seenShare, long seed) {
     int[] order = guarded("a random mask", shape, () -> Seeds.maskOrder(pixels(shape), seed));

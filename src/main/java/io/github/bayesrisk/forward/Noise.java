@@ -26,6 +26,9 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
 
   /**
    * Independent noise of standard deviation {@code sigma} on every value, for samples of any size.
+   *
+   * @param sigma 0 or more, on the scale of the samples: 25 grey levels are {@code 25 / 255.0}
+   * @return the noise
    */
   public static Noise white(double sigma) {
     return new IndependentNoise(new double[] {Require.nonNegative("sigma", sigma)}, true);

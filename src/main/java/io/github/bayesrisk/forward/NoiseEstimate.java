@@ -213,18 +213,19 @@ final class NoiseEstimate {
     double total = Vectors.sum(weights);
     double centre = Vectors.dot(weights, means) / total;
     double level = Vectors.dot(weights, highs) / total;
-    double spread = 0;
+    double sumOfSquares = 0;
     double covariance = 0;
     double scatter = 0;
     for (int n = 0; n < count; n++) {
       double x = means[n] - centre;
       double y = highs[n] - level;
-      spread += weights[n] * x * x;
+      sumOfSquares += weights[n] * x * x;
       covariance += weights[n] * x * y;
       scatter += weights[n] * y * y;
     }
-    double gain = covariance / spread;
-    double gainError = Math.sqrt(Math.max(0, scatter - gain * covariance) / (count - 2) / spread);
+    double gain = covariance / sumOfSquares;
+    double gainError =
+        Math.sqrt(Math.max(0, scatter - gain * covariance) / (count - 2) / sumOfSquares);
     // The range leaves out a few odd patches. At the bright end very few, since a fluorescent
     // specimen may fill a hundredth of its field.
     Arrays.sort(means);

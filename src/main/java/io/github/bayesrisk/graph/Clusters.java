@@ -58,7 +58,7 @@ final class Clusters {
     double[] weights = new double[beta.length];
     for (int j = 0; j < beta.length; j++) {
       int root = clusters.root(j);
-      double weight = design.energies[j] + Math.ulp(design.typicalEnergy);
+      double weight = design.squaredNorms[j] + Math.ulp(design.typicalSquaredNorm);
       clusters.zero[root] |= vanishing[objective.graph.edgeCount() + j];
       sums[root] += weight * clusters.signs[j] * beta[j];
       weights[root] += weight;

@@ -30,10 +30,10 @@ final class Design {
   final double[] target;
 
   /** The squared length of each feature. */
-  final double[] energies;
+  final double[] squaredNorms;
 
-  /** The energy of an average feature, or 1 if all are zero. */
-  final double typicalEnergy;
+  /** The squared norm of an average feature, or 1 if all are zero. */
+  final double typicalSquaredNorm;
 
   private final double[] centres;
   private final double[] scales;
@@ -82,9 +82,10 @@ final class Design {
     DMatrixRMaj rows = compress(all);
     features = Matrices.topView(rows, p);
     target = Matrices.rows(rows, p, p + 1).data;
-    energies = overFeatures(at -> Vectors.dot(features.data, at, features.data, at, target.length));
-    typicalEnergy = Vectors.sum(energies) > 0 ? Vectors.sum(energies) / p : 1;
-    if (!(Vectors.sum(energies) + Vectors.dot(target, target) < 1e200)) {
+    squaredNorms =
+        overFeatures(at -> Vectors.dot(features.data, at, features.data, at, target.length));
+    typicalSquaredNorm = Vectors.sum(squaredNorms) > 0 ? Vectors.sum(squaredNorms) / p : 1;
+    if (!(Vectors.sum(squaredNorms) + Vectors.dot(target, target) < 1e200)) {
       throw Require.invalid("the values are too large: rescale them to below 1e100");
     }
   }

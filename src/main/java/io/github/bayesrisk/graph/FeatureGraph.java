@@ -25,6 +25,8 @@ public final class FeatureGraph {
   public record Edge(int from, int to, double covariance) {}
 
   private static final int MAX_EDGES = 20_000_000;
+
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int BLOCK_ENTRIES = 1 << 22;
 
   final int[] from;
@@ -56,6 +58,10 @@ public final class FeatureGraph {
   /**
    * Joins the pairs whose entry exceeds the threshold in magnitude. The matrix must be symmetric.
    * It need not be semidefinite, as a thresholded estimate seldom is.
+   *
+   * @param covariance features × features
+   * @param threshold 0 or more
+   * @return a graph whose edges have those entries as σ
    */
   public static FeatureGraph fromCovariance(DMatrixRMaj covariance, double threshold) {
     DMatrixRMaj symmetric = Semidefinite.symmetric("the covariance", covariance);

@@ -17,7 +17,8 @@ import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The graph total variation of Li, Mark, Raskutti and Willett: the β that minimises
+ * The graph total variation of Li, Mark, Raskutti and Willett (<i>Graph-based regularization for
+ * regression problems with highly-correlated designs</i>, arXiv:1803.07658): the β that minimises
  *
  * <pre>
  * (1/n) Σ wᵢ (yᵢ − xᵢᵀβ)² + smoothness · Σ |σⱼₖ| (βⱼ − sⱼₖβₖ)² + tv · Σ √|σⱼₖ| |βⱼ − sⱼₖβₖ| + lasso · ‖β‖₁
@@ -106,6 +107,9 @@ public final class GraphTotalVariation {
   /**
    * Fits to x, which has a sample in each row, and y.
    *
+   * @param x samples × features
+   * @param y one target for each sample
+   * @return the coefficients, with their clusters
    * @throws NotConvergedException if the tolerance is not reached
    */
   public GraphFit fit(DMatrixRMaj x, double[] y) {
@@ -124,6 +128,11 @@ public final class GraphTotalVariation {
    * Chooses the penalties with the least weighted squared error on the folds, and fits to all the
    * samples with them. It tries a grid that is scaled to the data, and then refines the best point:
    * 44 fits for each fold, or 25 for the lasso.
+   *
+   * @param x samples × features
+   * @param y one target for each sample
+   * @param folds random, or in order of time
+   * @return the best fit, and the error of each candidate
    */
   public PenaltyChoice crossValidate(DMatrixRMaj x, double[] y, Folds folds) {
     return guarded(

@@ -12,11 +12,13 @@ import java.util.function.UnaryOperator;
  */
 final class InteriorPoint {
   private static final int MAX_ITERATIONS = 200;
+
+  /** The usual share of the way to the boundary that a step may go. */
   private static final double STEP_SHARE = 0.99;
 
   /**
-   * Steps are damped, which changes no minimum: by a ridge of this share of a feature's energy, and
-   * by letting no edge be stiffer than the inverse share.
+   * Steps are damped, which changes no minimum: by a ridge of this share of a feature's squared
+   * norm, and by letting no edge be stiffer than the inverse share.
    */
   private static final double DAMPING = 1e-10;
 
@@ -130,13 +132,15 @@ final class InteriorPoint {
     double steepest = 0;
     for (int j = 0; j < beta.length; j++) {
       bound -= 2 * Math.abs(gradient[j] * beta[j]);
-      steepest = Math.max(steepest, Math.abs(gradient[j]) / Math.sqrt(energy(j)));
+      steepest = Math.max(steepest, Math.abs(gradient[j]) / Math.sqrt(squaredNorm(j)));
     }
     return bound - steepest * Math.sqrt(design.nullLoss());
   }
 
-  private double energy(int feature) {
-    return design.energies[feature] > 0 ? design.energies[feature] : design.typicalEnergy;
+  private double squaredNorm(int feature) {
+    return design.squaredNorms[feature] > 0
+        ? design.squaredNorms[feature]
+        : design.typicalSquaredNorm;
   }
 
   /** Takes the sum of the products now, and the least to aim for. */
@@ -171,14 +175,14 @@ final class InteriorPoint {
     double[] weights = new double[terms.length];
     for (int r = 0; r < terms.length; r++) {
       double square = objective.absolute[r] * objective.absolute[r];
-      double slack = r < edges ? DAMPING * square / design.typicalEnergy : 0;
+      double slack = r < edges ? DAMPING * square / design.typicalSquaredNorm : 0;
       stiffness[r] =
           r < first || r >= end
               ? 0
               : 1 / (above[r] / roomAbove[r] + below[r] / roomBelow[r] + slack);
       weights[r] =
           square * stiffness[r]
-              + (r < edges ? 2 * objective.squared[r] : ridge * energy(r - edges));
+              + (r < edges ? 2 * objective.squared[r] : ridge * squaredNorm(r - edges));
     }
     return weights;
   }

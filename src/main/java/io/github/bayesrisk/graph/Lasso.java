@@ -85,7 +85,7 @@ final class Lasso {
             j ->
                 beta[j] != 0 || pulls[j] == 0
                     ? -Double.MAX_VALUE
-                    : (Math.abs(pulls[j]) - threshold) / Math.sqrt(design.energies[j]));
+                    : (Math.abs(pulls[j]) - threshold) / Math.sqrt(design.squaredNorms[j]));
     double[] sorted = gains.clone();
     Arrays.sort(sorted);
     int more = Math.min(beta.length, Math.max(FIRST_FEATURES, used.length));

@@ -88,7 +88,7 @@ final class Objective {
   double allowance(Solution solution) {
     double uncancelled = design.nullLoss();
     for (int j = 0; j < design.size(); j++) {
-      uncancelled += design.energies[j] * solution.beta[j] * solution.beta[j];
+      uncancelled += design.squaredNorms[j] * solution.beta[j] * solution.beta[j];
     }
     // The cap keeps coefficients that have run away from excusing themselves.
     return tolerance * solution.convergence.objective()

@@ -94,7 +94,8 @@ final class PenaltySearch {
             / (perFeature
                 * Arrays.stream(graph.covariances).map(sigma -> Math.sqrt(Math.abs(sigma))).sum());
     double smoothness =
-        whole.typicalEnergy / (perFeature * Arrays.stream(graph.covariances).map(Math::abs).sum());
+        whole.typicalSquaredNorm
+            / (perFeature * Arrays.stream(graph.covariances).map(Math::abs).sum());
     List<Penalties> grid = new ArrayList<>();
     for (double lassoShare : new double[] {0.5, 0.05, 5e-3, 5e-4}) {
       for (double tvShare : new double[] {1, 0.1, 0.01, 0}) {

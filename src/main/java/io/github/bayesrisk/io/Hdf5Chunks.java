@@ -25,7 +25,10 @@ import java.util.List;
  * the checksums.
  */
 final class Hdf5Chunks {
+
+  /** HDF5's numbers for its filters. */
   private static final int DEFLATE = 1;
+
   private static final int FLETCHER = 3;
   private static final List<Filter> OTHER_FILTERS =
       List.of(new ByteShuffleFilter(), new LzfFilter(), new Lz4Filter(), new BitShuffleFilter());

@@ -23,7 +23,10 @@ import java.util.TreeMap;
  * its samples. The library's writer would make Java 24 print a warning.
  */
 final class MatWriter {
+
+  /** Sizes, type numbers and flags of the MAT 5 format. */
   private static final int HEADER_TEXT = 116;
+
   private static final int ALIGNMENT = 8;
 
   /** MATLAB's limit is 2 GB a variable, of which its description takes a little. */

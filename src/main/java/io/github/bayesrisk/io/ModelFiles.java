@@ -91,6 +91,8 @@ public final class ModelFiles {
    * Saves a {@link LowRankMap}, {@link PredictionIntervals}, {@link Posterior}, {@link
    * MixtureEstimator}, {@link GraphFit} or {@link TrainedNetwork}.
    *
+   * @param model what was fitted or trained
+   * @param path usually ends in {@code .npz}
    * @throws IllegalArgumentException for any other estimator. Solvers have nothing fitted to save
    */
   public static void write(Estimator model, Path path) {
@@ -135,6 +137,11 @@ public final class ModelFiles {
    * What was saved, as the type expected: {@code read(path, LowRankMap.class)}, {@code
    * Posterior.class} or {@code Moments.class}. A posterior is solved again, which takes as long as
    * {@code BayesRisk.posterior()} did.
+   *
+   * @param path a file from {@link #write(Estimator, Path)}, of this release or an earlier one
+   * @param type the class that it holds, or one above that
+   * @return the model or the moments
+   * @throws java.io.UncheckedIOException if the file is missing, damaged or holds another type
    */
   public static <T> T read(Path path, Class<T> type) {
     return readAny(path, type, null);

@@ -19,7 +19,11 @@ import java.util.stream.Collectors;
 final class NpyFormat {
   private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
   private static final int MAX_HEADER = 1 << 20;
+
+  /** NumPy's own limit. */
   private static final int MAX_AXES = 64;
+
+  /** NumPy pads a header to a multiple of this. */
   private static final int ALIGNMENT = 64;
 
   private static final Pattern TYPE =

@@ -26,8 +26,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class OperatorFormat {
   private static final String KEY = "operator";
+
+  /** A matrix of this many entries adds 134 MB to the file. */
   private static final int MAX_ENTRIES = 1 << 24;
+
+  /** With fewer entries than this, a list of them is under a third of the matrix. */
   private static final double SPARSE_SHARE = 0.1;
+
+  /** Allows for another order of summation, as on another back end. */
   private static final double TOLERANCE = 1e-9;
 
   /** Primes, so that they share no factor with an image's sides. */

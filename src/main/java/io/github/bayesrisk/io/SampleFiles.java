@@ -80,6 +80,8 @@ public final class SampleFiles {
   /**
    * Reads a table, with its columns chosen or its ambiguities settled.
    *
+   * @param path a text file of delimited cells
+   * @param format {@link TableFormat#auto()}, with what it cannot guess
    * @return a sample for each row
    * @throws UncheckedIOException as {@link #read(Path)}, or if the file is no table
    */
@@ -126,6 +128,8 @@ public final class SampleFiles {
    *       rounds it. A folder, or a path with no suffix, gets one PNG for each sample.
    * </ul>
    *
+   * @param samples what to write
+   * @param path an existing file is replaced in one step
    * @throws IllegalArgumentException if the format cannot hold the samples' shape or scale
    * @throws UncheckedIOException if writing fails, or the folder already holds images
    */

@@ -61,7 +61,9 @@ final class TiffDirectory {
     ByteBuffer at(long offset, long length) throws IOException;
   }
 
+  /** The version numbers of TIFF and BigTIFF. */
   static final int CLASSIC = 42;
+
   private static final int BIG = 43;
 
   /** The bytes of a value of each field type, of which BigTIFF adds those from 16 on. */

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * look like instead: they clamp floats, invert, convert colours and drop bands.
  */
 final class TiffPage {
+
+  /** Values of TIFF tags: compressions, photometric interpretations and sample formats. */
   static final int UNCOMPRESSED = 1;
+
   static final int WHITE_IS_ZERO = 0;
   static final int BLACK_IS_ZERO = 1;
   static final int RGB = 2;

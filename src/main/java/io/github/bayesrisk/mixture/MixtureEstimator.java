@@ -40,6 +40,7 @@ public final class MixtureEstimator implements Posterior {
   /** Each component gets only a few of a chunk's rows, and its products need many to be fast. */
   private static final int CHUNK_VALUES = 1 << 21;
 
+  /** Enough components to keep every thread busy. */
   private static final int AT_A_TIME = Math.max(8, Parallel.WORKERS);
 
   private final Mixture content;

@@ -51,6 +51,10 @@ public final class MixturePrior {
   /**
    * Known components, with positive weights that are scaled to sum to 1. Covariances may be
    * singular.
+   *
+   * @param components moments of one shape and scale
+   * @param weights one for each
+   * @return the prior
    */
   public static MixturePrior of(List<Moments> components, double... weights) {
     Require.atLeast("the number of components", components.size(), 1);

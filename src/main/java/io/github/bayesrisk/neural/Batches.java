@@ -30,6 +30,7 @@ final class Batches {
     }
   }
 
+  /** Matrix products need about this many rows to run at full speed. */
   private static final int MAX_CHUNK = 256;
 
   private final TrainingData data;

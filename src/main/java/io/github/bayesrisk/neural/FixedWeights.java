@@ -50,6 +50,7 @@ final class FixedWeights {
   /** Beside a good start, the last layer must move in small steps or its noise undoes the gain. */
   private static final double CORRECTION_GAIN = 0.3;
 
+  /** Smaller still, as each block of the series adds that noise again. */
   private static final double SERIES_GAIN = 0.1;
 
   /** Patches are taken from about this many values. */

@@ -20,6 +20,7 @@ final class Network {
   /** How many values of a signal are prepared at once. Dense maps need many samples to be fast. */
   static final int CHUNK_VALUES = 1 << 20;
 
+  /** The features of this many values take a few megabytes. */
   private static final int SHARD_VALUES = 1 << 15;
 
   /** A squared error below this share of the closed form's gains a sample no more weight. */

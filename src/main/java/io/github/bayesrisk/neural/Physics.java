@@ -38,6 +38,7 @@ final class Physics {
   /** A dense F of up to this many entries, 130 MB, is copied to PyTorch. */
   private static final int MAX_DENSE_ENTRIES = 1 << 25;
 
+  /** A smaller closed form costs little beside a network. */
   private static final int MIN_MAP_ENTRIES = 1 << 18;
 
   /** A fixed number, so that the rounding is the same on every computer. */

@@ -31,7 +31,9 @@ final class TrainingRun {
   /** A batch is cut the same way on every computer, into shards of at least the usual size. */
   private static final int MAX_SHARDS = 4;
 
+  /** The rate rises over this share of the budget, or 100 steps if they end sooner. */
   private static final double WARM_UP = 0.03;
+
   private static final int VALIDATIONS = 10;
 
   /** The share of a time budget that validation may take before the end. */

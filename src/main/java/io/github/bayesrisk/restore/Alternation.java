@@ -139,8 +139,8 @@ final class Alternation {
         }
         fit(centre, sigma, level, fitted);
         Vectors.addTwo(removed, rounds.stride(), fitted, 1 - rounds.stride(), estimate, size);
-        boolean careful = round >= rounds.count() - rounds.careful();
-        estimate = context.denoiser().denoiseInRound(removed, shape, level, careful);
+        boolean refining = round >= rounds.count() - rounds.refining();
+        estimate = context.denoiser().denoiseInRound(removed, shape, level, refining);
         context.keepPossible(estimate);
         Vectors.addScaled(removed, -1, estimate);
       }

@@ -13,7 +13,7 @@ interface ArrayDenoiser {
   double[] denoise(double[] image, Shape shape, double sigma);
 
   /** The same as one of the many rounds of an {@link Alternation}, where speed counts for more. */
-  default double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean careful) {
+  default double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean refining) {
     return denoise(image, shape, sigma);
   }
 

@@ -19,8 +19,8 @@ final class PatchGroups implements ArrayDenoiser {
   }
 
   @Override
-  public double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean careful) {
-    return run(image, shape, sigma, noise -> Schedule.inRound(shape, careful));
+  public double[] denoiseInRound(double[] image, Shape shape, double sigma, boolean refining) {
+    return run(image, shape, sigma, noise -> Schedule.inRound(shape, refining));
   }
 
   private static double[] run(

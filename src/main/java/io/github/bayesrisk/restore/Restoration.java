@@ -104,7 +104,12 @@ public final class Restoration implements Estimator {
     return new Restoration("denoising", observed -> new Denoising(observed.shape()));
   }
 
-  /** {@link #deblur(Samples, Samples)} as an estimator, for images of any size. */
+  /**
+   * {@link #deblur(Samples, Samples)} as an estimator, for images of any size.
+   *
+   * @param psf one kernel, as for {@link #deblur(Samples, Samples)}
+   * @return an estimator that measures the noise of each image
+   */
   public static Restoration deblurring(Samples psf) {
     Samples kernel = Deblurring.normalised(psf);
     return new Restoration(

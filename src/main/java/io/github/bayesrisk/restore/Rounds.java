@@ -7,7 +7,7 @@ import io.github.bayesrisk.data.Shape;
  * photographs behind each kind of operator, and on brain images that no reported figure uses.
  *
  * @param count how many rounds there are
- * @param careful how many of them, at the end, denoise more carefully
+ * @param refining how many of them, at the end, refine their denoising
  * @param first the first level of denoising, as a multiple of the image's standard deviation
  * @param last the last, as a multiple of the geometric mean of that and of the noise's sigma
  * @param weight at the level s, the data step has λ = weight·sigma² / s². A volume takes less,
@@ -18,7 +18,7 @@ import io.github.bayesrisk.data.Shape;
  */
 record Rounds(
     int count,
-    int careful,
+    int refining,
     double first,
     double last,
     double weight,

@@ -70,14 +70,14 @@ final class Schedule {
    * They remove more, because what the data step leaves is not white, and stronger at some
    * frequencies than its level says.
    */
-  static List<Pass> inRound(Shape shape, boolean careful) {
+  static List<Pass> inRound(Shape shape, boolean refining) {
     int axes = axes(shape);
     if (axes < 2) {
       return best(shape, 1);
     } else if (axes > 2) {
       return List.of(
           new Pass(FIRST, 5, 4, 3, 18, 1.15, 0), new Pass(EACH_CHANNEL, 4, 4, 3, 30, 1.3, 0));
-    } else if (careful) {
+    } else if (refining) {
       return List.of(
           new Pass(FIRST, 7, 5, 8, 12, 1.4, 0), new Pass(EACH_CHANNEL, 5, 3, 13, 27, 2, 0));
     }

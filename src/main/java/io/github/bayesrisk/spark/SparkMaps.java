@@ -29,6 +29,7 @@ public final class SparkMaps {
   /** Rows are multiplied this many at a time, or fewer if they would exceed this many values. */
   private static final int BLOCK_ROWS = 256;
 
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 22;
 
   private SparkMaps() {}
@@ -37,6 +38,12 @@ public final class SparkMaps {
    * The dataset with one more column, of estimates: ML vectors if the input is one, and otherwise
    * arrays of doubles. The input is as for {@link SparkMoments}. The map is broadcast, and nothing
    * is computed until the result is used.
+   *
+   * @param map a fitted map
+   * @param dataset a sample in each row
+   * @param inputColumn the observations
+   * @param outputColumn the name of the new column
+   * @return a lazy dataset
    */
   public static Dataset<Row> apply(
       LowRankMap map, Dataset<?> dataset, String inputColumn, String outputColumn) {

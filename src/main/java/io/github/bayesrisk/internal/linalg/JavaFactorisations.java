@@ -45,7 +45,7 @@ final class JavaFactorisations {
       if (order != null) {
         swapRows(vectors, order, k, longestRow(vectors, k));
       }
-      double beyond = tailEnergy(vectors, k, k + 1);
+      double beyond = tailSquaredNorm(vectors, k, k + 1);
       if (beyond == 0) {
         continue;
       }
@@ -82,16 +82,16 @@ final class JavaFactorisations {
     int best = k;
     double longest = 0;
     for (int i = k; i < vectors.numRows; i++) {
-      double energy = tailEnergy(vectors, i, k);
-      if (energy > longest) {
-        longest = energy;
+      double squaredNorm = tailSquaredNorm(vectors, i, k);
+      if (squaredNorm > longest) {
+        longest = squaredNorm;
         best = i;
       }
     }
     return best;
   }
 
-  private static double tailEnergy(DMatrixRMaj vectors, int row, int from) {
+  private static double tailSquaredNorm(DMatrixRMaj vectors, int row, int from) {
     int at = row * vectors.numCols + from;
     return Vectors.dot(vectors.data, at, vectors.data, at, vectors.numCols - from);
   }

@@ -11,7 +11,7 @@ import org.ejml.data.DMatrixRMaj;
 /**
  * The SVD of a matrix that is the same with its rows and columns reversed, as a symmetric blur is.
  * It takes even vectors to even ones and odd to odd, so it is two matrices of half the size, which
- * together take a quarter of the work (Cantoni and Butler, Linear Algebra Appl. 13(3), 1976).
+ * together take a quarter of the work.
  */
 final class MirrorSymmetry {
   /** Below this order the halves save less than they cost. */

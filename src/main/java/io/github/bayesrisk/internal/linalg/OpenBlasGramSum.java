@@ -11,6 +11,8 @@ import org.ejml.data.DMatrixRMaj;
 
 /** Collects rows in native memory, and adds each full block with one {@code dsyrk}. */
 final class OpenBlasGramSum implements GramSum {
+
+  /** About the depth of OpenBLAS's own panels. */
   private static final int BLOCK = 384;
 
   private final NativeArena arena = new NativeArena();

@@ -23,8 +23,14 @@ import org.ejml.data.DMatrixRMaj;
  * heap, so the copying runs in parallel and needs little native memory.
  */
 final class OpenBlasProducts {
+
+  /** A tile of this side takes 8 MB of native memory. */
   private static final int MAX_TILE = 1024;
+
+  /** About the depth of OpenBLAS's own panels. */
   private static final int MAX_DEPTH = 384;
+
+  /** Small, so that nearly all of a solve is products, yet tall enough for those to be fast. */
   private static final int SOLVE_BLOCK = 128;
 
   /** The work below which another thread costs more than it saves. */

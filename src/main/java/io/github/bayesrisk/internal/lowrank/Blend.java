@@ -56,6 +56,8 @@ public record Blend(Problem problem, double weight) {
 
   private static final int SEARCH_PROBES = 16;
   private static final int SEARCH_PROBE_VALUES = 1 << 15;
+
+  /** Ten times finer than the gain that ends the search. */
   private static final double SEARCH_TOLERANCE = 1e-4;
 
   /** The odds of the prior stay between 10 to the minus and the plus of this. */

@@ -33,7 +33,10 @@ final class LeaveOut {
    */
   record Errors(double heldOut, double inSample, double inflation) {}
 
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int BATCH_VALUES = 1 << 22;
+
+  /** The hat matrix of a batch grows with the square of its rows. */
   private static final int MOST_ROWS = 256;
 
   /** A fit without one part in this many is within about 2% of the fit to all. */

@@ -30,6 +30,7 @@ final class ObservationSpace {
    */
   private static final double BLIND = 1e-26;
 
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 22;
 
   private final StructuredCovariance covariance;

@@ -36,6 +36,7 @@ public record Projection(
   /** Enough random signals to find a value's typical size to within a factor of two. */
   private static final int PROBES = 8;
 
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int VALUES_PER_SLICE = 1 << 22;
 
   /** The signal itself, in this shape. */

@@ -24,6 +24,7 @@ final class RootUpdate implements Influence {
   /** The rounding in the sum of a row of squares that is 1. */
   private static final double LEVERAGE_ROUNDING = 1e-15;
 
+  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 22;
 
   private final PivotedFactor factor;

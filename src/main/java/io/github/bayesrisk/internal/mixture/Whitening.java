@@ -20,6 +20,7 @@ public final class Whitening {
   /** More stages drop rows sooner, but their products are thinner and slower. */
   private static final int STAGES = 8;
 
+  /** A product with fewer rows is too thin to be fast. */
   private static final int LEAST_STAGE = 64;
 
   /** Whether a row that is at least this far is still of interest. */

@@ -48,6 +48,7 @@ public record NetworkProblem(
     DENOISER
   }
 
+  /** A mean and a variance need no more values than this. */
   private static final int SAMPLED_VALUES = 1 << 22;
 
   /**

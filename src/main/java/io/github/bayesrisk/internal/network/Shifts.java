@@ -13,6 +13,7 @@ public final class Shifts {
   /** Fewer images say too little about the variance at each pixel. */
   private static final int FEWEST = 16;
 
+  /** The variances are measured on about this many values. */
   private static final int SAMPLED_VALUES = 1 << 21;
 
   /** A part with less than this share of the usual variance is a background or a frame. */
