@@ -200,8 +200,8 @@ def main(wanted: list[str]) -> None:
     if wanted == ["default"]:
         default_fit()
         return
-    if wanted[:1] == ["networks"]:
-        print(java(f"{PACKAGE}.Networks", *wanted[1:]))
+    if wanted[:1] in (["networks"], ["features"]):
+        print(java(f"{PACKAGE}.{wanted[0].title()}", *wanted[1:]))
         return
     available = jobs.prepare(DATA)
     names = [*available, "ssyrk", "mixture", "mixtureApply", "network", "plainEjml", "cold"]

@@ -206,7 +206,7 @@ public class Jobs {
   }
 
   /** Work on an input that is made once, outside the timing. */
-  private static <T> Supplier<Object> on(T input, Function<T, Object> work) {
+  static <T> Supplier<Object> on(T input, Function<T, Object> work) {
     return () -> work.apply(input);
   }
 }
