@@ -1,6 +1,7 @@
 package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.PredictionIntervals;
@@ -26,7 +27,12 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * each left out in turn. Identical samples, and those of one {@linkplain Samples#withGroups group},
  * are left out together.
  */
-public final class CrossValidation {
+public final class CrossValidation implements Estimator {
+  static {
+    // So that it is saved as its map.
+    Internals.register(CrossValidation.class, LowRankMap.class, CrossValidation::map);
+  }
+
   private static final int FOLDS = 4;
 
   private final String strengthName;
@@ -160,6 +166,12 @@ public final class CrossValidation {
   /** For pairs, the held-out R² of each target, as one sample with the targets' names. */
   public Samples heldOutRSquared() {
     return Metrics.rSquaredOfEach(heldOut.get().inputs(), heldOut.get().targets());
+  }
+
+  /** The estimates of the {@link #map}. */
+  @Override
+  public Samples apply(Samples observations) {
+    return map.apply(observations);
   }
 
   /** The map, fitted to all the samples with what was chosen. */

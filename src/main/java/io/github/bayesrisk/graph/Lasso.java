@@ -55,7 +55,7 @@ final class Lasso {
           share
               * (2 * Vectors.dot(residual, design.target)
                   - share * Vectors.dot(residual, residual));
-      var solution = new Objective.Solution(beta, objective.value(beta), bound, round);
+      var solution = new Objective.Solution(beta, objective.value(beta, residual), bound, round);
       if (objective.accepts(solution)) {
         return Optional.of(solution);
       }

@@ -75,7 +75,10 @@ final class Objective {
   }
 
   double value(double[] beta) {
-    double[] residual = design.residual(beta);
+    return value(beta, design.residual(beta));
+  }
+
+  double value(double[] beta, double[] residual) {
     double[] terms = terms(beta);
     double value = Vectors.dot(residual, residual);
     for (int r = 0; r < terms.length; r++) {

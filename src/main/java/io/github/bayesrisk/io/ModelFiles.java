@@ -89,14 +89,19 @@ public final class ModelFiles {
 
   /**
    * Saves a {@link LowRankMap}, {@link PredictionIntervals}, {@link Posterior}, {@link
-   * MixtureEstimator}, {@link GraphFit} or {@link TrainedNetwork}.
+   * MixtureEstimator}, {@link GraphFit} or {@link TrainedNetwork}. A {@code CrossValidation} is
+   * saved as its map.
    *
    * @param model what was fitted or trained
    * @param path usually ends in {@code .npz}
    * @throws IllegalArgumentException for any other estimator. Solvers have nothing fitted to save
    */
   public static void write(Estimator model, Path path) {
-    writeAny(model, path);
+    writeAny(
+        Internals.canOpen(model, LowRankMap.class)
+            ? Internals.open(model, LowRankMap.class)
+            : model,
+        path);
   }
 
   /** Saves moments, to be merged with others or used for other problems later. */
@@ -115,7 +120,7 @@ public final class ModelFiles {
   }
 
   private static Problem problemOf(Posterior posterior) {
-    if (!Internals.canOpen(posterior)) {
+    if (!Internals.canOpen(posterior, Problem.class)) {
       throw cannotSave(posterior);
     }
     return Internals.open(posterior, Problem.class);

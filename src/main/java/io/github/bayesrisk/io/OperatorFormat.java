@@ -54,7 +54,7 @@ final class OperatorFormat {
   }
 
   private static void addPart(ModelArchive.Builder archive, String key, ForwardOperator operator) {
-    if (Internals.canOpen(operator)) {
+    if (Internals.canOpen(operator, ForwardOperator[].class)) {
       ForwardOperator[] parts = Internals.open(operator, ForwardOperator[].class);
       archive
           .shape(key + "_first_output", parts[0].outputShape())

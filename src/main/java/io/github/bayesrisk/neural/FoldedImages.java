@@ -77,7 +77,7 @@ record FoldedImages(Shape shape, Supplier<Window> window, boolean repeatsEdge) {
         .unfold(2, height, 1)
         .unfold(3, KERNEL, 1)
         .permute(0, 2, 3, 4, 5, 1)
-        .reshape(-1, height * KERNEL * cells.size(1));
+        .reshape(-1, cells.size(1) * height * KERNEL);
   }
 
   /**

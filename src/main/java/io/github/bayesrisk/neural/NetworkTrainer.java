@@ -271,7 +271,8 @@ public final class NetworkTrainer {
     PyTorch.require();
     var data = new Samples.Split(shuffled.withShape(shape), validation.withShape(shape));
     NetworkProblem problem = problem(data.train());
-    TrainingRun.Result result = TrainingRun.run(settings, problem, data, seed, started, steps);
+    var physics = new Physics(problem);
+    TrainingRun.Result result = TrainingRun.run(settings, physics, data, seed, started, steps);
     NetworkLayout layout = settings.layout;
     return new TrainedNetwork(
         new NetworkContent(
@@ -290,7 +291,8 @@ public final class NetworkTrainer {
                 purpose(),
                 result.steps(),
                 shuffled.count(),
-                seed)));
+                seed)),
+        () -> physics);
   }
 
   private NetworkProblem problem(Samples train) {

@@ -76,16 +76,16 @@ final class Physics {
    * product, so it is kept there.
    */
   Maps maps(Architecture architecture, torch.ScalarType type) {
-    if (operator instanceof Identity || operator instanceof Inpainting) {
+    if (architecture == Architecture.RESIDUAL_AUTOENCODER) {
+      return inJava();
+    } else if (operator instanceof Identity || operator instanceof Inpainting) {
       DMatrixRMaj ones = Matrices.rowView(Vectors.of(shape().size(), i -> 1));
       Tensor seen = Tensors.of(operator.apply(signals(ones)).toMatrix(), type);
       Tensor kept =
           seen.add(new Scalar(problem.lambda())).reciprocal().mul(new Scalar(problem.lambda()));
       return new Maps((tape, rows) -> rows.mul(seen), (tape, rows) -> rows.mul(kept));
-    } else if (!isDense() || architecture == Architecture.RESIDUAL_AUTOENCODER) {
-      return new Maps(
-          (tape, rows) -> tape.apply(this::normal, rows),
-          (tape, rows) -> tape.apply(this::unresolved, rows));
+    } else if (!isDense()) {
+      return inJava();
     }
     Tensor root =
         Tensors.of((architecture.isPreconditioned() ? resolvedRoot : normalRoot).get(), type);
@@ -94,6 +94,12 @@ final class Physics {
     return new Maps(
         (tape, rows) -> gram.apply(rows).div(new Scalar(Math.pow(problem.norm(), 2))),
         (tape, rows) -> rows.sub(gram.apply(rows)));
+  }
+
+  private Maps inJava() {
+    return new Maps(
+        (tape, rows) -> tape.apply(this::normal, rows),
+        (tape, rows) -> tape.apply(this::unresolved, rows));
   }
 
   /** Where there is anything to correct: around the holes, if the rest is seen without noise. */
@@ -162,7 +168,7 @@ final class Physics {
                 Samples.wrap(rows, operator.outputShape()).withUnit(unit));
     int outputs = imageOfCentre.length;
     long entries = (long) outputs * shape().size();
-    if (entries < MIN_MAP_ENTRIES || entries > MAX_DENSE_ENTRIES / 2) {
+    if (entries < MIN_MAP_ENTRIES || entries > MAX_DENSE_ENTRIES / 2 || problem.optimumIterates()) {
       return exact;
     }
     // The map is affine, so its columns are its answers to a step along each axis.

@@ -19,6 +19,7 @@ import io.github.bayesrisk.restore.Restoration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -39,7 +40,12 @@ public final class TrainedNetwork implements Estimator, Denoiser {
   private final NetworkLayout layout;
   private final Lazy<Physics> physics;
 
-  TrainedNetwork(NetworkContent content) {
+  private TrainedNetwork(NetworkContent content) {
+    this(content, () -> new Physics(content.problem()));
+  }
+
+  /** With the physics from training, in which F is factored already. */
+  TrainedNetwork(NetworkContent content, Supplier<Physics> physics) {
     this.content = content;
     layout =
         new NetworkLayout(
@@ -48,7 +54,7 @@ public final class TrainedNetwork implements Estimator, Denoiser {
             content.blocks(),
             content.width(),
             content.depth());
-    physics = new Lazy<>(() -> new Physics(content.problem()));
+    this.physics = new Lazy<>(physics);
   }
 
   /** The architecture and its size. */

@@ -65,12 +65,12 @@ final class TrainingRun {
 
   private TrainingRun(
       NetworkTrainer.Options settings,
-      NetworkProblem problem,
+      Physics physics,
       Samples.Split data,
       long seed,
       long started) {
     this.settings = settings;
-    whole = new Network(settings.layout, new Physics(problem));
+    whole = new Network(settings.layout, physics);
     network = forTraining(settings, whole);
     this.started = started;
     random = Seeds.TRAINING.stream(seed, 1);
@@ -108,13 +108,13 @@ final class TrainingRun {
   /** Trains until the budget, counted from {@code started} on the nanosecond clock, is spent. */
   static Result run(
       NetworkTrainer.Options settings,
-      NetworkProblem problem,
+      Physics physics,
       Samples.Split data,
       long seed,
       long started,
       Steps progress) {
     return Tensors.free(
-        () -> new TrainingRun(settings, problem, data, seed, started).complete(progress));
+        () -> new TrainingRun(settings, physics, data, seed, started).complete(progress));
   }
 
   private Result complete(Steps progress) {

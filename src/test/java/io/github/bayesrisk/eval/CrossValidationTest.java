@@ -1,5 +1,6 @@
 package io.github.bayesrisk.eval;
 
+import static io.github.bayesrisk.TestMatrices.assertClose;
 import static io.github.bayesrisk.TestMatrices.gaussian;
 import static io.github.bayesrisk.TestMatrices.lowRank;
 import static io.github.bayesrisk.TestMatrices.times;
@@ -8,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.TestData;
@@ -18,15 +20,28 @@ import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.io.ModelFiles;
 import io.github.bayesrisk.io.SampleFiles;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.ejml.data.DMatrixRMaj;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CrossValidationTest {
+  @Test
+  void aChoiceIsAppliedAndSavedAsItsMap(@TempDir Path folder) {
+    Samples x = Samples.of(gaussian(30, 3, 1));
+    CrossValidation choice = CrossValidation.fromPairs(x, x.scaled(2), 1);
+    ModelFiles.write(choice, folder.resolve("model.npz"));
+    for (Estimator each : List.of(choice, ModelFiles.read(folder.resolve("model.npz")))) {
+      assertClose(each.apply(x).toMatrix(), x.scaled(2).toMatrix(), 1e-4);
+    }
+  }
+
   /** A faint input that is pure noise gets a large coefficient only if it is standardised. */
   @Test
   void pairsAsGivenKeepTheirWeightsAndHeldOutRSquaredIsTheShareExplained() {

@@ -227,6 +227,18 @@ class TrainingTest {
     }
   }
 
+  /** Again the estimates are those from before saving. */
+  @ParameterizedTest
+  @ValueSource(strings = {"from_optimum", "preconditioned", "denoiser"})
+  void filesOfVersionTwoStillOpen(String name) {
+    Path estimates = TestData.resource("models/network-estimates-v2.npz");
+    Estimator network = ModelFiles.read(TestData.resource("models/network-" + name + "-v2.npz"));
+    assertClose(
+        network.apply(SampleFiles.read(estimates, "observations")).toMatrix(),
+        SampleFiles.read(estimates, name).toMatrix(),
+        1e-5);
+  }
+
   @Test
   void divergenceIsNamed() {
     for (NetworkTrainer trainer :

@@ -121,7 +121,7 @@ public final class Problem {
   }
 
   /** Whether estimates come from an iteration, with no map. */
-  boolean iterates() {
+  public boolean iterates() {
     return iterates.get();
   }
 

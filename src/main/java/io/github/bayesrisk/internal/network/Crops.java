@@ -65,10 +65,12 @@ public final class Crops {
     return operatorFor(operator).orElse(operator).norm();
   }
 
-  /** A crop of this shape from each of the chosen images, at a random place. */
+  /**
+   * A crop of this shape from each of the chosen images, which are in memory, at a random place.
+   */
   public static Samples draw(Samples images, int[] chosen, Shape crop, SplittableRandom random) {
     Shape whole = images.shape();
-    Samples held = images.isStreamed() ? images.select(chosen) : images;
+
     int run = crop.width() * crop.channels();
     DMatrixRMaj rows = Matrices.allocate(chosen.length, crop.size());
     for (int i = 0; i < chosen.length; i++) {
@@ -76,19 +78,14 @@ public final class Crops {
       int left = random.nextInt(whole.width() - crop.width() + 1);
       for (int row = 0; row < crop.height(); row++) {
         int from = ((top + row) * whole.width() + left) * crop.channels();
-        held.copyPartTo(
-            images.isStreamed() ? i : chosen[i],
-            from,
-            from + run,
-            rows.data,
-            i * crop.size() + row * run);
+        images.copyPartTo(chosen[i], from, from + run, rows.data, i * crop.size() + row * run);
       }
     }
     return Samples.wrap(rows, crop).withUnit(images.unit());
   }
 
   private static Stream<ForwardOperator> partsOf(ForwardOperator operator) {
-    return Internals.canOpen(operator)
+    return Internals.canOpen(operator, ForwardOperator[].class)
         ? Arrays.stream(Internals.open(operator, ForwardOperator[].class)).flatMap(Crops::partsOf)
         : Stream.of(operator);
   }

@@ -119,6 +119,13 @@ public record NetworkProblem(
         && Internals.open(optimum, Problem.class).statement().noise().sigma().orElse(1) == 0;
   }
 
+  /**
+   * Whether the closed form iterates, which need not converge on observations that F cannot give.
+   */
+  public boolean optimumIterates() {
+    return optimum instanceof Posterior && Internals.open(optimum, Problem.class).iterates();
+  }
+
   /** The shape of a signal. */
   public Shape shape() {
     return operator.inputShape();

@@ -11,7 +11,8 @@ import java.util.function.Function;
  * that content becoming part of the API. The type registers itself in its static initialiser.
  */
 public final class Internals {
-  private record Access(Function<Object, Object> open, Function<Object, Object> wrap) {}
+  private record Access(
+      Class<?> content, Function<Object, Object> open, Function<Object, Object> wrap) {}
 
   private static final Map<Class<?>, Access> TYPES = new ConcurrentHashMap<>();
 
@@ -22,12 +23,27 @@ public final class Internals {
       Class<T> type, Class<C> content, Function<T, C> open, Function<C, T> wrap) {
     TYPES.put(
         type,
-        new Access(value -> open.apply(type.cast(value)), held -> wrap.apply(content.cast(held))));
+        new Access(
+            content,
+            value -> open.apply(type.cast(value)),
+            held -> wrap.apply(content.cast(held))));
   }
 
-  /** Whether the value's type has registered. */
-  public static boolean canOpen(Object value) {
-    return TYPES.containsKey(value.getClass());
+  /** States how to get from a type to a content that it cannot be made from. */
+  public static <T, C> void register(Class<T> type, Class<C> content, Function<T, C> open) {
+    register(
+        type,
+        content,
+        open,
+        held -> {
+          throw new UnsupportedOperationException(type + " cannot be made from its content");
+        });
+  }
+
+  /** Whether the value's type has registered with this content. */
+  public static boolean canOpen(Object value, Class<?> content) {
+    Access access = TYPES.get(value.getClass());
+    return access != null && access.content() == content;
   }
 
   /** The content of a value, shared with it. */
