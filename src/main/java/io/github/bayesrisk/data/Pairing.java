@@ -35,6 +35,21 @@ final class Pairing {
                 new RowLabels(labelled.rowLabelName(), kept.rowLabels(), Set.copyOf(dropped))));
   }
 
+  static Samples.Pairs whereBothHaveRows(Samples inputs, Samples targets) {
+    if (inputs.rowLabelName().isEmpty() || targets.rowLabelName().isEmpty()) {
+      throw Require.invalid(
+          "rows can be joined only by named labels: read both tables with"
+              + " TableFormat.auto().withRowLabels(column)");
+    }
+    return of(sharing(inputs, targets), sharing(targets, inputs));
+  }
+
+  private static Samples sharing(Samples samples, Samples other) {
+    Set<String> own = new HashSet<>(samples.rowLabels());
+    own.removeAll(new HashSet<>(other.rowLabels()));
+    return without(samples, own);
+  }
+
   static Samples.Pairs of(Samples inputs, Samples targets) {
     RowLabels first = inputs.labels().rows();
     RowLabels second = targets.labels().rows();
@@ -89,9 +104,10 @@ final class Pairing {
                     .orElseThrow(
                         () ->
                             Require.invalid(
-                                "the row '%s' is in only one of the two tables: remove it, or if"
-                                    + " you split or shuffled them, line them up with pairedWith"
-                                    + " before that",
+                                "the row '%s' is in only one of the two tables:"
+                                    + " inputs.joinedWith(targets) keeps the rows that both have;"
+                                    + " or if you split or shuffled them, line them up with"
+                                    + " pairedWith before that",
                                 label)))
         .toArray();
   }

@@ -350,6 +350,16 @@ public final class Samples {
     return Pairing.of(this, targets);
   }
 
+  /**
+   * As {@link #pairedWith}, leaving out the rows whose label is in only one of the tables.
+   *
+   * @param targets a table that has named row labels, as this one must
+   * @return the rows that both have, in this table's order
+   */
+  public Pairs joinedWith(Samples targets) {
+    return Pairing.whereBothHaveRows(this, targets);
+  }
+
   /** The same values, stated to be in this unit. */
   public Samples withUnit(Scale.Unit newUnit) {
     return with(labels.withUnit(newUnit));

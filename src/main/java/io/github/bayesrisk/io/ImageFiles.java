@@ -78,13 +78,26 @@ final class ImageFiles {
     return images;
   }
 
-  static Samples read(List<Path> files) throws IOException {
-    List<Picture> pictures =
-        Parallel.map(
-                files.size(), i -> Failures.reading(files.get(i), () -> picturesOf(files.get(i))))
-            .stream()
-            .flatMap(List::stream)
-            .toList();
+  static Samples read(List<Path> files) {
+    return join(picturesOf(files));
+  }
+
+  static Samples readCropped(List<Path> files) {
+    List<Picture> pictures = picturesOf(files);
+    int height = pictures.stream().mapToInt(Picture::height).min().orElseThrow();
+    int width = pictures.stream().mapToInt(Picture::width).min().orElseThrow();
+    return join(pictures.stream().map(picture -> picture.cropped(height, width)).toList());
+  }
+
+  private static List<Picture> picturesOf(List<Path> files) {
+    return Parallel.map(
+            files.size(), i -> Failures.reading(files.get(i), () -> picturesOf(files.get(i))))
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static Samples join(List<Picture> pictures) {
     Picture first = pictures.get(0);
     for (Picture picture : pictures) {
       if (!picture.size().equals(first.size())) {
@@ -96,7 +109,10 @@ final class ImageFiles {
             first.size(),
             picture.file().equals(first.file())
                 ? ""
-                : "; SampleFiles.readEach reads images of mixed sizes");
+                : "; SampleFiles.readEach reads images of mixed sizes"
+                    + (picture.depth() * first.depth() > 1
+                        ? ""
+                        : ", and readCropped cuts them to one size, as examples must have"));
       }
     }
     requireOneScale(pictures);

@@ -27,6 +27,24 @@ record Picture(
         });
   }
 
+  /** Its middle, of this size. A volume is left as it is. */
+  Picture cropped(int newHeight, int newWidth) {
+    return depth > 1
+        ? this
+        : new Picture(
+            file,
+            name,
+            1,
+            newHeight,
+            newWidth,
+            model,
+            () ->
+                decoder
+                    .run()
+                    .getSubimage(
+                        (width - newWidth) / 2, (height - newHeight) / 2, newWidth, newHeight));
+  }
+
   String size() {
     return (depth > 1 ? depth + "×" : "") + height + "×" + width;
   }

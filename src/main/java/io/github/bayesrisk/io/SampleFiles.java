@@ -108,6 +108,17 @@ public final class SampleFiles {
   }
 
   /**
+   * The images of a folder as examples of one shape, though they differ in size or orientation.
+   *
+   * @param folder read as by {@link #read(Path)}
+   * @return the middle of each image, at the least height and the least width among them
+   * @throws UncheckedIOException as {@link #read(Path)}
+   */
+  public static Samples readCropped(Path folder) {
+    return Failures.reading(folder, () -> ImageFiles.readCropped(ImageFiles.list(folder)));
+  }
+
+  /**
    * The names that {@link #read(Path, String)} takes for an {@code .npz}, MAT or HDF5 file.
    *
    * @throws UncheckedIOException if the file is damaged or of another kind

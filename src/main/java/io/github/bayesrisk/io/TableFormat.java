@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ public final class TableFormat {
   @Nullable List<String> included;
   @Nullable List<String> excluded;
   @Nullable Charset charset;
+  boolean allColumns;
   boolean allRows;
   @Nullable String rowLabels;
   TableGaps.Policy missing = TableGaps.Policy.REFUSE;
@@ -44,6 +46,7 @@ public final class TableFormat {
     next.included = included;
     next.excluded = excluded;
     next.charset = charset;
+    next.allColumns = allColumns;
     next.allRows = allRows;
     next.rowLabels = rowLabels;
     next.missing = missing;
@@ -112,18 +115,20 @@ public final class TableFormat {
         });
   }
 
-  /** Every column but these is read. */
+  /** Every column is read but these, and those that were left out before. */
   public TableFormat withoutColumns(String... names) {
     return with(
         next -> {
           next.included = null;
-          next.excluded = List.of(names);
+          next.excluded =
+              Stream.concat(Stream.ofNullable(excluded).flatMap(List::stream), Stream.of(names))
+                  .toList();
         });
   }
 
   /** Columns that look like row numbers or dates are data too. Unnamed row labels stay labels. */
   public TableFormat withAllColumns() {
-    return withoutColumns();
+    return withoutColumns().with(next -> next.allColumns = true);
   }
 
   /** Rows that look like totals or means are samples too. */

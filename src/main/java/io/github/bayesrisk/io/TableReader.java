@@ -87,7 +87,7 @@ final class TableReader {
       reader.blocks.clear();
       return read(layout, format.withDecimalMark(shown));
     }
-    if (format.included == null && !List.of().equals(format.excluded)) {
+    if (format.included == null && !format.allColumns) {
       reader.suspects.requireNone();
     }
     reader.summaries.requireNoSum();

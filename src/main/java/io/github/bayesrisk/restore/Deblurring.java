@@ -42,9 +42,11 @@ final class Deblurring implements Problem {
   static Samples normalised(Samples psf) {
     if (psf.count() != 1) {
       throw Require.invalid(
-          "the psf is %s, but must be one sample: Samples.asOneSample() joins rows, and"
-              + " Samples.asVolume() slices",
-          psf);
+          "the psf is %s, but must be one sample: %s",
+          psf,
+          psf.shape().isFlat()
+              ? "Samples.asOneSample() joins its rows"
+              : "if these are its slices, use Samples.asVolume() on it and on the stack");
     }
     double[] kernel = psf.get(0);
     double sum = Vectors.sum(kernel);
