@@ -12,4 +12,5 @@ import io.github.bayesrisk.neural.*;
 import io.github.bayesrisk.restore.*;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
+import java.nio.charset.Charset;
 import java.time.Duration;

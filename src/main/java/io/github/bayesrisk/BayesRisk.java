@@ -81,7 +81,8 @@ public final class BayesRisk {
    * #toString} states it. Choosing it takes about as long as two plain fits.
    *
    * @param samples examples of x. Identical ones, and those of one {@linkplain Samples#withGroups
-   *     group}, are left out together
+   *     group}, are left out together. Images of another size than the operator's give their
+   *     stationary moments alone
    * @param operator F
    * @param noise ε
    * @return the problem, to be asked for its {@link #posterior} or an {@link #optimalMap(int)}

@@ -1,8 +1,10 @@
 package io.github.bayesrisk.eval;
 
+import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -14,12 +16,14 @@ import java.awt.RenderingHints;
 import java.awt.image.BufferedImage;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Labelled rows of images, one above another, to compare by eye. Values are clipped to [0, 1]. A
- * volume is shown as its central slice across depth, height and width, side by side. Of two
- * channels the first is shown, and of more than four their mean.
+ * Labelled rows of images, one above another, to compare by eye. Values are clipped to [0, 1]; but
+ * if the first row is 16-bit pixels, of which a camera seldom uses all, its brightest value is
+ * white in every row. A volume is shown as its central slice across depth, height and width, side
+ * by side. Of two channels the first is shown, and of more than four their mean.
  */
 public final class ImageGrid {
   private static final int DEFAULT_COLUMNS = 8;
@@ -103,6 +107,7 @@ public final class ImageGrid {
         (double) pictureHeight * pictureWidth, Integer.BYTES, () -> "the picture", WAY_OUT);
     var picture =
         new BufferedImage((int) pictureWidth, (int) pictureHeight, BufferedImage.TYPE_INT_RGB);
+    double white = white();
     Graphics2D pen = picture.createGraphics();
     pen.setBackground(Color.WHITE);
     pen.clearRect(0, 0, picture.getWidth(), picture.getHeight());
@@ -121,7 +126,7 @@ public final class ImageGrid {
             k < Math.min(panels.size(), row.panels().size());
             k++) {
           Panel place = panels.get(k);
-          BufferedImage image = row.panels().get(k).toImage(shown, j);
+          BufferedImage image = row.panels().get(k).toImage(shown, j, white);
           pen.drawImage(image, x, top, zoom * place.width(), zoom * place.height(), null);
           x += zoom * place.width() + GAP;
         }
@@ -129,6 +134,19 @@ public final class ImageGrid {
     }
     pen.dispose();
     return picture;
+  }
+
+  private double white() {
+    Samples first = rows.get(0).images();
+    if (first.encoding() != Encoding.PIXELS_16) {
+      return 1;
+    }
+    double brightest =
+        IntStream.range(0, Math.min(maxColumns, first.count()))
+            .mapToDouble(i -> Vectors.max(first.get(i)))
+            .max()
+            .orElseThrow();
+    return brightest > 0 ? brightest : 1;
   }
 
   /** Writes the picture as PNG. */

@@ -30,9 +30,9 @@ record Panel(int height, int width, int start, int down, int across) {
   }
 
   /** Always in colour, because Java takes a grey image for linear light and brightens it. */
-  BufferedImage toImage(Samples samples, int index) {
+  BufferedImage toImage(Samples samples, int index, double white) {
     var image = new BufferedImage(width, height, BufferedImage.TYPE_INT_ARGB);
-    double factor = samples.encoding() == Encoding.BYTES ? 1 : WHITE;
+    double factor = samples.encoding() == Encoding.BYTES ? 1 : WHITE / white;
     double[] pixel = new double[samples.shape().channels()];
     int[] row = new int[width];
     for (int y = 0; y < height; y++) {

@@ -91,8 +91,13 @@ public final class Convolution extends WorkerOperator {
         from++;
       } else {
         throw Require.invalid(
-            "the kernel is %s, but %s has %d spatial axes, and one kernel serves every channel",
-            kernel, shape, lengths.length);
+            "the kernel is %s, but %s has %d spatial axes, and one kernel serves every channel%s",
+            kernel,
+            shape,
+            lengths.length,
+            kernel.isVolume()
+                ? ". If the images are the slices of a stack, use Samples.asVolume()"
+                : "");
       }
     }
     Arrays.fill(lengths, 1);

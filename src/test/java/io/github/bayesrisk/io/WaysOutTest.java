@@ -1,10 +1,17 @@
 package io.github.bayesrisk.io;
 
+import static io.github.bayesrisk.TestMatrices.assertClose;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.eval.ImageGrid;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Noise;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +31,33 @@ class WaysOutTest {
     Samples middles = SampleFiles.readCropped(folder).unscaled();
     assertThat(middles.shape()).isEqualTo(Shape.of(2, 2));
     assertThat(middles.toMatrix().data).containsExactly(1, 2, 5, 6, 2, 3, 4, 5);
+  }
+
+  @Test
+  void examplesServeAnImageOfAnotherSize() {
+    Samples examples = Phantoms.generate(5, 8, 10, 1);
+    Samples photo = Phantoms.generate(1, 12, 9, 2);
+    Noise noise = Noise.white(0.1);
+    assertThatThrownBy(() -> BayesRisk.denoising(examples, noise).posterior().apply(photo))
+        .hasMessageContaining("an operator for that size");
+    assertClose(
+        BayesRisk.inverse(examples, Identity.of(photo.shape()), noise).estimate(photo).toMatrix(),
+        BayesRisk.denoising(Moments.stationary(examples, photo.shape()), noise)
+            .affine()
+            .estimate(photo)
+            .toMatrix(),
+        1e-12);
+  }
+
+  @Test
+  void aDimStackOfSixteenBitsIsNotDrawnBlack() {
+    SampleFiles.write16Bit(
+        Samples.of(new double[][] {{0.01}}).withShape(Shape.of(1, 1)), folder.resolve("dim.tif"));
+    Samples dim = SampleFiles.read(folder.resolve("dim.tif"));
+    var picture = ImageGrid.of("dim", dim).withRow("a fifth", dim.scaled(0.2)).toImage();
+    assertThat(picture.getRGB(picture.getWidth() - 30, 30)).isEqualTo(0xFFFFFFFF);
+    assertThat(picture.getRGB(picture.getWidth() - 30, picture.getHeight() - 30))
+        .isEqualTo(0xFF333333);
   }
 
   @Test

@@ -71,16 +71,24 @@ public record Blend(Problem problem, double weight) {
 
   /** With the samples' own stationary moments as the prior or, for a table, their variances. */
   public static Blend of(Samples given, ForwardOperator operator, Noise noise) {
+    Require.atLeast("the number of samples", given.count(), 1);
     return Steps.of(TASK, MOST_TRIALS, steps -> withOwnPrior(given, operator, noise, steps));
   }
 
   private static Blend withOwnPrior(
       Samples given, ForwardOperator operator, Noise noise, Steps steps) {
-    Samples samples = shaped(given, operator);
+    Shape wanted = operator.inputShape();
+    boolean resized = differOnlyInSize(given.shape(), wanted);
+    Samples samples = resized ? given : shaped(given, operator);
     int size = samples.shape().size();
     Samples spectral =
         Examples.evenlySpaced(
             samples, Math.max(1, Math.min(MOST_SPECTRUM_SAMPLES, MOST_SPECTRUM_VALUES / size)));
+    String ofSpectrum = "stationary moments of " + describe(samples, spectral.count());
+    if (resized) {
+      return new Blend(
+          problem(ofSpectrum, StationaryMoments.smoothed(spectral, wanted), operator, noise), 1);
+    }
     boolean asMatrix =
         size <= Problem.LARGEST_DENSE || (size <= LARGEST_MATRIX && samples.count() > size);
     int rows = asMatrix ? samples.count() : Math.min(Examples.ENOUGH, MOST_ROOT_VALUES / size);
@@ -93,8 +101,7 @@ public record Blend(Problem problem, double weight) {
             ? Optional.empty()
             : Optional.of(SampleMoments.of(Examples.evenlySpaced(samples, rows), done -> {}));
     if (stationary.isPresent() && own.filter(Blend::canValidate).isEmpty()) {
-      String name = "stationary moments of " + describe(samples, spectral.count());
-      return new Blend(problem(name, stationary.get(), operator, noise), 1);
+      return new Blend(problem(ofSpectrum, stationary.get(), operator, noise), 1);
     }
     SignalMoments plain = own.orElseThrow();
     String source = describe(samples, plain.count());
@@ -137,8 +144,19 @@ public record Blend(Problem problem, double weight) {
         });
   }
 
+  /**
+   * Images or volumes of one kind. With as many values, the axes are more likely to be mixed up.
+   */
+  static boolean differOnlyInSize(Shape first, Shape second) {
+    return first.size() != second.size()
+        && !first.isFlat()
+        && first.hasSpatialAxes()
+        && second.hasSpatialAxes()
+        && first.spatialAxes().length == second.spatialAxes().length
+        && first.channels() == second.channels();
+  }
+
   private static Samples shaped(Samples samples, ForwardOperator operator) {
-    Require.atLeast("the number of samples", samples.count(), 1);
     Shape shape = operator.inputShape();
     Expect.shape(shape, "the training samples", samples);
     return shape.isFlat() ? samples : samples.withShape(shape);

@@ -2,6 +2,7 @@ package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Cholesky;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
@@ -13,6 +14,7 @@ import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.Spectrum;
 import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.List;
@@ -248,6 +250,13 @@ public final class Problem {
 
   /** Inputs with their columns in the problem's order. It refuses another shape or scale. */
   public Samples align(Samples given) {
+    Shape expected = statement.input().shape();
+    if (!statement.input().isPart() && Blend.differOnlyInSize(given.shape(), expected)) {
+      throw Require.invalid(
+          "the shape of the observations is %s, but %s was expected: for another size, call"
+              + " BayesRisk.inverse with the same examples and an operator for that size",
+          given.shape(), expected);
+    }
     Samples inputs = statement.input().align("the observations", given);
     if (inputs.unit() != statement.input().unit()) {
       inputScale.get().requireMatches("the problem's inputs", inputs, "the observations");
