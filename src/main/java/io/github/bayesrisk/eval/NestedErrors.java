@@ -2,16 +2,16 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Estimator;
-import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.Factors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -40,10 +40,10 @@ final class NestedErrors {
 
   private final Statement statement;
 
-  private NestedErrors(Statement statement, AffineMap largest) {
+  private NestedErrors(Statement statement, Factors largest) {
     this.statement = statement;
-    encoder = largest.factors().encoder();
-    decoder = Matrices.transpose(largest.factors().decoderRows());
+    encoder = largest.encoder();
+    decoder = Matrices.transpose(largest.decoderRows());
     inputCentre = statement.centreOf(statement.input());
     targetCentre = statement.centreOf(statement.target());
   }
@@ -54,9 +54,13 @@ final class NestedErrors {
   static double[] of(BayesRisk problem, int[] ranks, Samples observed, Samples truth) {
     Problem content = Internals.open(problem, Problem.class);
     Statement statement = content.statement();
-    LowRankMap largest = problem.optimalMap(ranks[ranks.length - 1]);
+    Factors largest =
+        Memory.guard(
+            () -> "a sweep of the " + problem,
+            "sweep lower ranks",
+            () -> content.factorsForErrors(ranks[ranks.length - 1]));
     double[] errors =
-        new NestedErrors(statement, statement.standardise(Internals.open(largest, AffineMap.class)))
+        new NestedErrors(statement, largest)
             .atEveryRank(
                 content.align(observed), statement.target().align("the true samples", truth));
     Map<Integer, Double> direct = new HashMap<>();

@@ -66,7 +66,8 @@ public final class RankSweep extends ResultTable {
     Require.atLeast("the number of ranks", ranks.length, 1);
     Metrics.requirePaired(truth, "observations", observed);
     int[] ascending = Arrays.stream(ranks).distinct().sorted().toArray();
-    Require.atLeast("rank", ascending[0], 0);
+    Arrays.stream(ascending)
+        .forEach(rank -> Require.within("rank", rank, 0, problem.maximumRank()));
     // The largest map first, since the risks come almost free with it.
     double[] errors = NestedErrors.of(problem, ascending, observed, truth);
     double[] risks = Arrays.stream(ascending).mapToDouble(problem::minimumRisk).toArray();

@@ -5,7 +5,6 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Draws;
 import io.github.bayesrisk.internal.lowrank.PosteriorDraws;
@@ -95,12 +94,17 @@ public final class MixtureEstimator implements Posterior {
               weightedSum(
                   rows,
                   weights,
-                  (component, row, estimate) ->
+                  (component, chosen, estimates) ->
                       Arrays.setAll(
-                          estimate,
-                          j ->
-                              component.squaredErrors().get(j)
-                                  + Math.pow(estimate[j] - mean.get(row, j), 2)));
+                          estimates.data,
+                          at -> {
+                            int j = at % estimates.numCols;
+                            return component.squaredErrors().get(j)
+                                + Math.pow(
+                                    estimates.data[at]
+                                        - mean.get(chosen[at / estimates.numCols], j),
+                                    2);
+                          }));
           Arrays.setAll(bars.data, at -> Math.sqrt(bars.data[at]));
           return bars;
         });
@@ -196,12 +200,12 @@ public final class MixtureEstimator implements Posterior {
   }
 
   private interface Term {
-    /** Turns a component's estimate for a row into what is summed. */
-    void adjust(Component component, int row, double[] estimate);
+    /** Turns a component's estimates for the chosen rows into what is summed. */
+    void adjust(Component component, int[] chosen, DMatrixRMaj estimates);
   }
 
   private DMatrixRMaj mean(DMatrixRMaj rows, DMatrixRMaj weights) {
-    return weightedSum(rows, weights, (component, row, estimate) -> {});
+    return weightedSum(rows, weights, (component, chosen, estimates) -> {});
   }
 
   private DMatrixRMaj weightedSum(DMatrixRMaj rows, DMatrixRMaj weights, Term term) {
@@ -219,15 +223,13 @@ public final class MixtureEstimator implements Posterior {
   /** Computes one component's weighted terms, and returns what adds them to the sums. */
   private Consumer<DMatrixRMaj> terms(int k, DMatrixRMaj rows, DMatrixRMaj weights, Term term) {
     int[] chosen = IntStream.range(0, rows.numRows).filter(i -> weights.get(i, k) > 0).toArray();
-    double[][] values = Matrices.toArrays(estimates(k, rows, chosen));
-    for (int i = 0; i < chosen.length; i++) {
-      term.adjust(components.get(k), chosen[i], values[i]);
-      Vectors.scale(values[i], weights.get(chosen[i], k));
-    }
+    DMatrixRMaj values = estimates(k, rows, chosen);
+    term.adjust(components.get(k), chosen, values);
+    Matrices.scaleRows(values, i -> weights.get(chosen[i], k));
     return sums -> {
       for (int i = 0; i < chosen.length; i++) {
         for (int j = 0, at = chosen[i] * sums.numCols; j < sums.numCols; j++) {
-          sums.data[at + j] += values[i][j];
+          sums.data[at + j] += values.unsafe_get(i, j);
         }
       }
     };

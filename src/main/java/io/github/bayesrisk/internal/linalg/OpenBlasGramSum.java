@@ -12,8 +12,8 @@ import org.ejml.data.DMatrixRMaj;
 /** Collects rows in native memory, and adds each full block with one {@code dsyrk}. */
 final class OpenBlasGramSum implements GramSum {
 
-  /** About the depth of OpenBLAS's own panels. */
-  private static final int BLOCK = 384;
+  /** The depth of OpenBLAS's own panels under AVX2. With 384 it was a tenth slower there. */
+  private static final int BLOCK = 256;
 
   private final NativeArena arena = new NativeArena();
   private final int size;

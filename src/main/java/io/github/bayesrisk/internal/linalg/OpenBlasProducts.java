@@ -27,8 +27,8 @@ final class OpenBlasProducts {
   /** A tile of this side takes 8 MB of native memory. */
   private static final int MAX_TILE = 1024;
 
-  /** About the depth of OpenBLAS's own panels. */
-  private static final int MAX_DEPTH = 384;
+  /** The depth of OpenBLAS's own panels under AVX2. */
+  private static final int MAX_DEPTH = 256;
 
   /** Small, so that nearly all of a solve is products, yet tall enough for those to be fast. */
   private static final int SOLVE_BLOCK = 128;

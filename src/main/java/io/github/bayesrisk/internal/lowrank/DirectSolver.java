@@ -1,9 +1,12 @@
 package io.github.bayesrisk.internal.lowrank;
 
+import io.github.bayesrisk.internal.linalg.KernelChoice;
 import io.github.bayesrisk.internal.linalg.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -38,6 +41,20 @@ final class DirectSolver implements Solver {
         .flatMap(solution -> solution.factors(rank))
         .orElseGet(() -> bySvd.get().factors(rank))
         .normaliseSigns();
+  }
+
+  @Override
+  public Factors factorsForErrors(int wanted) {
+    int rank = Math.min(wanted, joint.rankBound());
+    int targets = joint.target().size();
+    if (route != general || 2 * rank <= targets || !general.solution().spansTargets()) {
+      return factors(rank);
+    }
+    Supplier<Factors> factors = () -> general.solution().mapForErrors(rank);
+    // Risks are wanted beside errors, and a second core is free to find them.
+    return KernelChoice.usesOneCore(targets)
+        ? (Factors) Parallel.<Object>map(2, task -> task == 0 ? factors.get() : risk(rank)).get(0)
+        : factors.get();
   }
 
   /** The optimum with no limit on the rank, shared with this object. */

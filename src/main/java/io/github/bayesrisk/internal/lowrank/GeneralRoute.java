@@ -75,6 +75,10 @@ final class GeneralRoute implements Route, Influence {
     return Optional.of(Untruncated.of(solution.get(), joint.targetRootScale()));
   }
 
+  GeneralSolution solution() {
+    return solution.get();
+  }
+
   /** Ly. */
   PivotedFactor inputFactor() {
     return equations.get().map(NormalEquations::ly).orElseGet(() -> solution.get().ly());

@@ -5,6 +5,7 @@ import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -49,6 +50,19 @@ record GeneralSolution(PivotedFactor ly, DMatrixRMaj ct, double leastRisk) {
   /** Aᵣ = Uᵣ·(Uᵣᵀ·C·Ly†), from the first r of U. */
   Factors mapFromU(Eigenpairs u) {
     return new Factors(ly.timesPseudoinverse(Dense.multiplyTransB(u.vectors(), ct)), u.vectors());
+  }
+
+  /** Whether C·Cᵀ is the smaller of its Gram matrices. */
+  boolean spansTargets() {
+    return ct.numRows >= ct.numCols;
+  }
+
+  /**
+   * Aᵣ from the eigenvectors of C·Cᵀ, however deep in its spectrum. Squaring mixes up the faintest
+   * of them, but those add as little to a squared error, and nothing here divides by their size.
+   */
+  Factors mapForErrors(int rank) {
+    return mapFromU(new SymmetricEigen(Dense.columnGram(ct)).leading(rank));
   }
 
   /** The risk at every rank, from Σ². */

@@ -2,11 +2,9 @@ package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Eigenpairs;
-import io.github.bayesrisk.internal.linalg.KernelChoice;
 import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Lazy;
-import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Optional;
 import java.util.function.Function;
 import org.ejml.data.DMatrixRMaj;
@@ -65,15 +63,9 @@ final class GramSolution {
   }
 
   Optional<Factors> factors(int rank) {
-    if (rank > order) {
-      return Optional.empty();
-    } else if (2 * rank > order && Parallel.workers() > 1 && KernelChoice.usesOneCore(order)) {
-      // Both are likely to be needed below.
-      Parallel.map(2, task -> task == 0 ? eigen.leading(rank) : eigen.values());
-    }
     // Deep in the spectrum a refusal is likely, and the values alone show it at less than half the
     // cost.
-    if (2 * rank > order && eigen.values()[rank - 1] <= smallestTrusted()) {
+    if (rank > order || (2 * rank > order && eigen.values()[rank - 1] <= smallestTrusted())) {
       return Optional.empty();
     }
     return Optional.of(eigen.leading(rank))

@@ -147,6 +147,11 @@ public final class Problem {
     return withBestBias(solver(rank).factors(rank));
   }
 
+  /** The factors of that map, as accurately as a sum of squared errors needs them. */
+  public Factors factorsForErrors(int rank) {
+    return solver(rank).factorsForErrors(rank);
+  }
+
   /** The optimal map of any rank. */
   public AffineMap map() {
     return withBestBias(direct.get().unconstrained());

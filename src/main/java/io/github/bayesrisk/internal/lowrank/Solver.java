@@ -7,6 +7,11 @@ interface Solver {
   /** The optimal map of at most this rank, with orthonormal decoder rows. */
   Factors factors(int rank);
 
+  /** The same, or one that is quicker to find and has the same squared errors to rounding. */
+  default Factors factorsForErrors(int rank) {
+    return factors(rank);
+  }
+
   /** Its risk. */
   double risk(int rank);
 

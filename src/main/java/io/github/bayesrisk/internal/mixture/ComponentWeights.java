@@ -79,20 +79,16 @@ public final class ComponentWeights {
 
   private void measure(Choice choice) {
     double[] tops = tops();
-    Parallel.forEachWithWorker(
+    Parallel.forEach(
         logs.length,
-        () -> {
-          double[] scratch = new double[rows.getNumElements()];
-          return k ->
-              measure(
-                  k,
-                  IntStream.range(0, rows.numRows).filter(row -> choice.has(k, row)).toArray(),
-                  tops,
-                  scratch);
-        });
+        k ->
+            measure(
+                k,
+                IntStream.range(0, rows.numRows).filter(row -> choice.has(k, row)).toArray(),
+                tops));
   }
 
-  private void measure(int k, int[] chosen, double[] tops, double[] scratch) {
+  private void measure(int k, int[] chosen, double[] tops) {
     Component component = components.get(k);
     double[] blurs =
         roundings.numRows == 0
@@ -107,8 +103,7 @@ public final class ComponentWeights {
             component.mean().data,
             (row, distance) ->
                 logWeight(component, distance, blurs[row]) >= tops[row] + LOG_NEGLIGIBLE,
-            distances,
-            scratch);
+            distances);
     for (int row : chosen) {
       logs[k][row] = logWeight(component, distances[row], blurs[row]);
     }

@@ -6,7 +6,6 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
@@ -18,61 +17,50 @@ import org.ejml.data.DMatrixRMaj;
  */
 public final class Whitening {
   /** More stages drop rows sooner, but their products are thinner and slower. */
-  private static final int STAGES = 8;
+  private static final int STAGES = 6;
 
   /** A product with fewer rows is too thin to be fast. */
   private static final int LEAST_STAGE = 64;
+
+  /** Rows are gathered this many at a time, so that they are still in cache for their product. */
+  private static final int STRIP = 256;
 
   /** Whether a row that is at least this far is still of interest. */
   interface Interest {
     boolean remains(int row, double distance);
   }
 
-  /** The columns, by the first row in which they are not zero. */
-  private final int[] order;
+  /** Some rows of L†, at the ascending columns in which they are not all zero. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+  private record Stage(DMatrixRMaj entries, int[] columns) {}
 
-  private final List<DMatrixRMaj> stages = new ArrayList<>();
+  private final List<Stage> stages = new ArrayList<>();
 
   /** How far an error of 1 in each value moves the whitened row, squared. */
   private final double[] sensitivities;
 
   /** From the matrix, which need not have any zeros. */
   public Whitening(DMatrixRMaj matrix) {
-    int[] firstRows = new int[matrix.numCols];
-    for (int j = 0; j < firstRows.length; j++) {
-      while (firstRows[j] < matrix.numRows && matrix.unsafe_get(firstRows[j], j) == 0) {
-        firstRows[j]++;
-      }
-    }
-    order =
-        IntStream.range(0, firstRows.length)
-            .boxed()
-            .sorted(Comparator.comparingInt(j -> firstRows[j]))
-            .mapToInt(Integer::intValue)
-            .toArray();
     int height = Math.max(LEAST_STAGE, Parallel.parts(matrix.numRows, STAGES));
     for (int from = 0; from < matrix.numRows; from += height) {
-      int to = Math.min(matrix.numRows, from + height);
-      var stage =
-          new DMatrixRMaj(
-              to - from, (int) Arrays.stream(firstRows).filter(row -> row < to).count());
-      for (int i = from; i < to; i++) {
-        for (int j = 0; j < stage.numCols; j++) {
-          stage.unsafe_set(i - from, j, matrix.unsafe_get(i, order[j]));
-        }
-      }
-      stages.add(stage);
+      DMatrixRMaj transpose =
+          Matrices.transpose(Matrices.rows(matrix, from, Math.min(matrix.numRows, from + height)));
+      int length = transpose.numCols;
+      int[] columns =
+          IntStream.range(0, matrix.numCols)
+              .filter(
+                  j ->
+                      Arrays.stream(transpose.data, j * length, (j + 1) * length)
+                          .anyMatch(entry -> entry != 0))
+              .toArray();
+      stages.add(new Stage(Matrices.transpose(Matrices.selectRows(transpose, columns)), columns));
     }
     sensitivities = Matrices.columnSquaredNorms(matrix);
   }
 
   /** The dimension of the subspace in which rows vary. */
   int rank() {
-    return stages.stream().mapToInt(stage -> stage.numRows).sum();
-  }
-
-  int size() {
-    return order.length;
+    return stages.stream().mapToInt(stage -> stage.entries().numRows).sum();
   }
 
   double[] sensitivities() {
@@ -81,42 +69,46 @@ public final class Whitening {
 
   /** The matrix again. */
   public DMatrixRMaj toMatrix() {
-    var matrix = new DMatrixRMaj(rank(), size());
+    var matrix = new DMatrixRMaj(rank(), sensitivities.length);
     int row = 0;
-    for (DMatrixRMaj stage : stages) {
-      for (int i = 0; i < stage.numRows; i++, row++) {
-        for (int j = 0; j < stage.numCols; j++) {
-          matrix.unsafe_set(row, order[j], stage.unsafe_get(i, j));
+    for (Stage stage : stages) {
+      for (int i = 0; i < stage.entries().numRows; i++, row++) {
+        for (int j = 0; j < stage.columns().length; j++) {
+          matrix.unsafe_set(row, stage.columns()[j], stage.entries().unsafe_get(i, j));
         }
       }
     }
     return matrix;
   }
 
-  /**
-   * Writes ‖L†·(row − mean)‖ for the chosen rows, or infinity once there is no interest in one.
-   *
-   * @param scratch as long as the rows' values
-   */
+  /** Writes ‖L†·(row − mean)‖ for the chosen rows, or infinity once there is no interest in one. */
   void measure(
-      DMatrixRMaj rows,
-      int[] chosen,
-      double[] mean,
-      Interest interest,
-      double[] distances,
-      double[] scratch) {
-    double[] centre = Vectors.of(order.length, j -> mean[order[j]]);
+      DMatrixRMaj rows, int[] chosen, double[] mean, Interest interest, double[] distances) {
+    double[] scratch = new double[Math.min(STRIP, chosen.length) * rows.numCols];
+
     int[] alive = chosen.clone();
     int count = alive.length;
     Arrays.stream(chosen).forEach(row -> distances[row] = 0);
-    for (DMatrixRMaj stage : stages) {
-      for (int i = 0; i < count; i++) {
-        gather(
-            rows.data, alive[i] * rows.numCols, centre, scratch, i * stage.numCols, stage.numCols);
+    for (Stage stage : stages) {
+      int[] columns = stage.columns();
+      double[] centre = Vectors.of(columns.length, j -> mean[columns[j]]);
+      double[] added = new double[count];
+      for (int first = 0; first < count; first += STRIP) {
+        int height = Math.min(STRIP, count - first);
+        for (int i = 0; i < height; i++) {
+          gather(
+              rows.data,
+              alive[first + i] * rows.numCols,
+              columns,
+              centre,
+              scratch,
+              i * columns.length);
+        }
+        DMatrixRMaj white =
+            Dense.multiplyTransB(
+                DMatrixRMaj.wrap(height, columns.length, scratch), stage.entries());
+        System.arraycopy(Matrices.rowSquaredNorms(white), 0, added, first, height);
       }
-      double[] added =
-          Matrices.rowSquaredNorms(
-              Dense.multiplyTransB(DMatrixRMaj.wrap(count, stage.numCols, scratch), stage));
       count = 0;
       for (int i = 0; i < added.length; i++) {
         int row = alive[i];
@@ -130,10 +122,10 @@ public final class Whitening {
     }
   }
 
-  private void gather(
-      double[] source, int from, double[] centre, double[] target, int at, int count) {
-    for (int j = 0; j < count; j++) {
-      target[at + j] = source[from + order[j]] - centre[j];
+  private static void gather(
+      double[] source, int from, int[] columns, double[] centre, double[] target, int at) {
+    for (int j = 0; j < columns.length; j++) {
+      target[at + j] = source[from + columns[j]] - centre[j];
     }
   }
 }
