@@ -30,11 +30,11 @@ class ImageGridTest {
   void aVolumeIsShownByItsCentralSlices() {
     Samples volume = counting(Shape.volume(2, 3, 4));
     List<Panel> panels = Panel.of(volume.shape());
-    assertThat(levels(panels.get(0).toImage(volume, 0)))
+    assertThat(levels(panels.get(0).toImage(volume, 0, 1)))
         .isEqualTo(IntStream.rangeClosed(13, 24).toArray());
-    assertThat(levels(panels.get(1).toImage(volume, 0)))
+    assertThat(levels(panels.get(1).toImage(volume, 0, 1)))
         .containsExactly(5, 6, 7, 8, 17, 18, 19, 20);
-    assertThat(levels(panels.get(2).toImage(volume, 0))).containsExactly(3, 7, 11, 15, 19, 23);
+    assertThat(levels(panels.get(2).toImage(volume, 0, 1))).containsExactly(3, 7, 11, 15, 19, 23);
 
     BufferedImage grid =
         ImageGrid.of("", volume).withRow("", volume.withShape(Shape.of(2, 3, 4))).toImage();
@@ -46,9 +46,9 @@ class ImageGridTest {
   @Test
   void colourStaysColourAndManyBandsShowTheirMean() {
     Samples colour = counting(Shape.of(1, 1, 3));
-    assertThat(Panel.of(colour.shape()).get(0).toImage(colour.unscaled(), 0).getRGB(0, 0))
+    assertThat(Panel.of(colour.shape()).get(0).toImage(colour.unscaled(), 0, 1).getRGB(0, 0))
         .isEqualTo(0xFF010203);
     Samples bands = counting(Shape.image(1, 2, 5));
-    assertThat(levels(Panel.of(bands.shape()).get(0).toImage(bands, 0))).containsExactly(3, 8);
+    assertThat(levels(Panel.of(bands.shape()).get(0).toImage(bands, 0, 1))).containsExactly(3, 8);
   }
 }
