@@ -90,7 +90,6 @@ public final class BayesRisk {
    *     the operator or the noise
    */
   public static BayesRisk inverse(Samples samples, ForwardOperator operator, Noise noise) {
-
     return Memory.guard(
         () -> "a fit to " + samples,
         "use fewer samples, or pass Moments.stationary(samples, shape)",

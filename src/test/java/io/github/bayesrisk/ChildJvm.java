@@ -23,6 +23,10 @@ public final class ChildJvm {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options);
+    if (Runtime.version().feature() >= 24) {
+      // As docs/files.md advises: the JVM itself warns about the Zstandard decoder.
+      command.add("--sun-misc-unsafe-memory-access=allow");
+    }
     String classPath =
         Pattern.compile(File.pathSeparator)
             .splitAsStream(System.getProperty("java.class.path"))

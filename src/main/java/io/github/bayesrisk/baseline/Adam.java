@@ -2,7 +2,6 @@ package io.github.bayesrisk.baseline;
 
 /** The Adam update of Kingma and Ba, for one array of weights. */
 final class Adam {
-
   /** Adam's usual β₁. */
   private static final double MEAN_DECAY = 0.9;
 

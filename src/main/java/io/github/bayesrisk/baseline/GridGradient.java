@@ -16,7 +16,6 @@ import java.util.Arrays;
  * field of vectors, such as a gradient, is kept as [axis][block][value].
  */
 final class GridGradient {
-
   /** A few arrays of this many values stay in the first-level cache. */
   private static final int MAX_BLOCK = 1024;
 

@@ -15,7 +15,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
 
 /** Chooses a solver's λ, to a factor of 1.15. */
 final class LambdaSearch {
-
   /** Halving a decade this often leaves a factor of 1.15. */
   private static final int REFINEMENTS = 4;
 

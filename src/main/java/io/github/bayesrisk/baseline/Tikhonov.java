@@ -18,7 +18,6 @@ import java.util.Locale;
  * NotConvergedException} if they do not converge.
  */
 public final class Tikhonov implements Estimator {
-
   private final DataStep solver;
   private final double lambda;
   private final Stopping stopping;

@@ -18,7 +18,6 @@ import org.ejml.data.DMatrixRMaj;
  * cache.
  */
 final class SampleMapping {
-
   /** A block of this many values, 262 kB, stays in the second-level cache. */
   private static final int ROW_BLOCK_VALUES = 1 << 15;
 

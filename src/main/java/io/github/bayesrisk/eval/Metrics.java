@@ -25,7 +25,6 @@ import org.ejml.data.DMatrixRMaj;
  * and the other unscaled pixels.
  */
 public final class Metrics {
-
   /** Fewer values than this are not worth handing to another thread. */
   private static final int VALUES_PER_TASK = 1 << 16;
 

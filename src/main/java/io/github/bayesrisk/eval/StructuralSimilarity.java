@@ -13,7 +13,6 @@ import java.util.Arrays;
  * time, a slab being one index of its first axis: a row of an image, or a slice of a volume.
  */
 final class StructuralSimilarity implements Metrics.Metric {
-
   /** The side of scikit-image's default window. */
   private static final int WINDOW = 7;
 

@@ -7,7 +7,6 @@ import io.github.bayesrisk.internal.support.Ranges;
 
 /** F = I: the signal is seen as it is. */
 public final class Identity extends WorkerOperator {
-
   private Identity(Shape shape) {
     super(shape, shape);
   }

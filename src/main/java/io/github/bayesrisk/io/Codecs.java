@@ -11,7 +11,6 @@ import java.util.zip.Inflater;
 
 /** Decompresses a block into an array of its known size. Each call returns the bytes it gave. */
 final class Codecs {
-
   /** The codes and code lengths of TIFF's LZW. */
   private static final int CLEAR = 256;
 

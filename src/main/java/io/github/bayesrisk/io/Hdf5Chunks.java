@@ -25,7 +25,6 @@ import java.util.List;
  * the checksums.
  */
 final class Hdf5Chunks {
-
   /** HDF5's numbers for its filters. */
   private static final int DEFLATE = 1;
 

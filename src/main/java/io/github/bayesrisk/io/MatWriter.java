@@ -2,7 +2,7 @@ package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.support.AtomicFile;
-import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,7 +23,6 @@ import java.util.TreeMap;
  * its samples. The library's writer would make Java 24 print a warning.
  */
 final class MatWriter {
-
   /** Sizes, type numbers and flags of the MAT 5 format. */
   private static final int HEADER_TEXT = 116;
 
@@ -31,6 +30,9 @@ final class MatWriter {
 
   /** MATLAB's limit is 2 GB a variable, of which its description takes a little. */
   private static final double MAX_BYTES = 2e9;
+
+  /** Samples are transposed several at a time, for the cache, and within 32 MB of doubles. */
+  private static final int BATCH_VALUES = 1 << 22;
 
   // The codes of the data types in a tag, and then of the classes of an array.
   private static final int INT8 = 1;
@@ -111,18 +113,24 @@ final class MatWriter {
     int[] columns = ColumnMajor.storedColumns(Arrays.stream(axes).boxed().toList());
     ByteBuffer[] parts = new ByteBuffer[samples.shape().size() / columns.length];
     Arrays.setAll(parts, part -> littleEndian(axes[0] * columns.length * type.bytes()));
+    int size = samples.shape().size();
     samples.forEachBatch(
+        Math.max(1, BATCH_VALUES / size),
         (first, batch) -> {
-          for (int i = 0; i < batch.count(); i++) {
-            Parallel.stopIfInterrupted();
-            double[] values = batch.get(i);
-            for (int j = 0; j < values.length; j++) {
-              int at = (columns[j / parts.length] * axes[0] + first + i) * type.bytes();
-              type.put(parts[j % parts.length].position(at), values[j]);
-            }
-          }
+          double[] values = batch.toMatrix().data;
+          Ranges.forEach(
+              columns.length,
+              batch.count() * parts.length,
+              (thread, from, to) -> {
+                for (int j = from * parts.length; j < to * parts.length; j++) {
+                  ByteBuffer part = parts[j % parts.length];
+                  int start = columns[j / parts.length] * axes[0] + first;
+                  for (int i = 0; i < batch.count(); i++) {
+                    type.put(part, start + i, values[i * size + j]);
+                  }
+                }
+              });
         });
-    Arrays.stream(parts).forEach(ByteBuffer::rewind);
     return parts;
   }
 

@@ -56,14 +56,11 @@ final class NpyWriter {
     ByteBuffer buffer =
         ByteBuffer.allocate(type.bytes() * Math.min(values.length, VALUES_PER_WRITE))
             .order(ByteOrder.LITTLE_ENDIAN);
-    for (double value : values) {
-      if (!buffer.hasRemaining()) {
-        Parallel.stopIfInterrupted();
-        out.write(buffer.array());
-        buffer.clear();
-      }
-      type.put(buffer, value);
+    for (int left = values.length; left > 0; left -= VALUES_PER_WRITE) {
+      Parallel.stopIfInterrupted();
+      int count = Math.min(left, VALUES_PER_WRITE);
+      type.put(buffer, values, values.length - left, count);
+      out.write(buffer.array(), 0, count * type.bytes());
     }
-    out.write(buffer.array(), 0, buffer.position());
   }
 }

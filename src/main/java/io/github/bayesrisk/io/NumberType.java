@@ -142,14 +142,31 @@ enum NumberType {
     return this == BOOL ? pixels.unscaled() : pixels;
   }
 
-  /** Appends a value as FLOAT32, FLOAT64, UINT8, UINT16 or INT64. */
-  void put(ByteBuffer data, double value) {
+  /** Fills the buffer from its start with values, as FLOAT32, FLOAT64, UINT8, UINT16 or INT64. */
+  void put(ByteBuffer data, double[] values, int from, int count) {
+    if (this == FLOAT64) {
+      data.asDoubleBuffer().put(values, from, count);
+    } else if (this == FLOAT32) {
+      float[] floats = new float[count];
+      for (int i = 0; i < count; i++) {
+        floats[i] = (float) values[from + i];
+      }
+      data.asFloatBuffer().put(floats);
+    } else {
+      for (int i = 0; i < count; i++) {
+        put(data, i, values[from + i]);
+      }
+    }
+  }
+
+  /** Sets the number at this index, in one of the same five types. */
+  void put(ByteBuffer data, int index, double value) {
     switch (this) {
-      case FLOAT32 -> data.putFloat((float) value);
-      case UINT8 -> data.put((byte) (int) value);
-      case UINT16 -> data.putShort((short) (int) value);
-      case INT64 -> data.putLong((long) value);
-      default -> data.putDouble(value);
+      case FLOAT32 -> data.putFloat(Float.BYTES * index, (float) value);
+      case UINT8 -> data.put(index, (byte) (int) value);
+      case UINT16 -> data.putShort(Short.BYTES * index, (short) (int) value);
+      case INT64 -> data.putLong(Long.BYTES * index, (long) value);
+      default -> data.putDouble(Double.BYTES * index, value);
     }
   }
 

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * look like instead: they clamp floats, invert, convert colours and drop bands.
  */
 final class TiffPage {
-
   /** Values of TIFF tags: compressions, photometric interpretations and sample formats. */
   static final int UNCOMPRESSED = 1;
 

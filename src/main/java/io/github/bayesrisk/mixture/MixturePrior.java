@@ -94,7 +94,6 @@ public final class MixturePrior {
    * @return a prior of at most that many components
    */
   public static MixturePrior fit(Samples samples, int components, long seed) {
-
     if (components < 1 || components > samples.count()) {
       throw Require.invalid(
           "components is %d, but must be from 1 to %d, the number of samples",

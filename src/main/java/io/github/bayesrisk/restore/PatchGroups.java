@@ -12,7 +12,6 @@ import java.util.function.DoubleFunction;
  * before.
  */
 final class PatchGroups implements ArrayDenoiser {
-
   @Override
   public double[] denoise(double[] image, Shape shape, double sigma) {
     return run(image, shape, sigma, noise -> Schedule.best(shape, noise));

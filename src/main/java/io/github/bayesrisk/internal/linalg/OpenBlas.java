@@ -83,7 +83,6 @@ final class OpenBlas {
 
   /** Runs a LAPACK routine on a matrix of the given order, and checks its status. */
   static void lapack(String name, int order, IntSupplier routine) {
-
     check(name, call(threadsFor(order), routine));
   }
 

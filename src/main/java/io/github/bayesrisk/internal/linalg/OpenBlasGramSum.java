@@ -11,7 +11,6 @@ import org.ejml.data.DMatrixRMaj;
 
 /** Collects rows in native memory, and adds each full block with one {@code dsyrk}. */
 final class OpenBlasGramSum implements GramSum {
-
   /** The depth of OpenBLAS's own panels under AVX2. With 384 it was a tenth slower there. */
   private static final int BLOCK = 256;
 

@@ -24,7 +24,6 @@ import org.ejml.data.DMatrixRMaj;
  * factorisation has proved that none was missed, as happens with repeated eigenvalues.
  */
 final class OpenBlasLanczos {
-
   /** A few roundings of the largest eigenvalue. */
   private static final double ROUNDING = 4 * Math.ulp(1.0);
 

@@ -23,7 +23,6 @@ import org.ejml.data.DMatrixRMaj;
  * heap, so the copying runs in parallel and needs little native memory.
  */
 final class OpenBlasProducts {
-
   /** A tile of this side takes 8 MB of native memory. */
   private static final int MAX_TILE = 1024;
 

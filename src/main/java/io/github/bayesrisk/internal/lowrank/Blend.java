@@ -28,7 +28,6 @@ import java.util.function.ToDoubleFunction;
  * @param weight the prior's share
  */
 public record Blend(Problem problem, double weight) {
-
   /** Fewer samples than this say nothing that a smooth spectrum of them does not. */
   private static final int FEWEST_GROUPS = 4;
 

@@ -12,7 +12,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
 
 /** The exact expected squared errors of a map that is given by its factors and bias. */
 final class MapErrors {
-
   /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 22;
 

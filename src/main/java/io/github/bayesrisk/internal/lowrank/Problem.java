@@ -213,7 +213,6 @@ public final class Problem {
   }
 
   ErrorParts errors(AffineMap map) {
-
     return MapErrors.of(statement, explicitJoint, map.factors(), map.bias());
   }
 

@@ -31,7 +31,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
 // The compiler takes any package named "internal" for the JDK's, and guards its lambdas.
 @SuppressWarnings("serial")
 public final class MomentSketch {
-
   /** Rows are taken in blocks of this many values, 134 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 24;
 

@@ -11,7 +11,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
 
 /** Moments with one mean for each channel, and a {@link Spectrum} for a covariance. */
 public final class StationaryMoments {
-
   /** Rows are taken in blocks of this many values, 4 MB, which bounds the memory. */
   private static final int BLOCK_VALUES = 1 << 19;
 
