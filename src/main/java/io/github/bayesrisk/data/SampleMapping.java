@@ -75,6 +75,11 @@ final class SampleMapping {
     return byBlocks(PRODUCT_ROWS, (first, block) -> function.apply(block));
   }
 
+  /** In blocks that stay in the cache. */
+  Samples byShortBlocks(UnaryOperator<DMatrixRMaj> function) {
+    return byBlocks(1, (first, block) -> function.apply(block));
+  }
+
   Samples byBlocks(Samples.BlockFunction function) {
     int share = Parallel.parts(input.count(), Parallel.workers());
     return byBlocks(Math.min(PRODUCT_ROWS, share), function);

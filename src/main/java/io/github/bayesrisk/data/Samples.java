@@ -533,6 +533,14 @@ public final class Samples {
   }
 
   /**
+   * As {@link #mapBlocks(Shape, UnaryOperator)}, in blocks that stay in the cache. That suits a
+   * function that multiplies along the axes of each sample, and so needs no tall block.
+   */
+  public Samples mapShortBlocks(Shape outputShape, UnaryOperator<DMatrixRMaj> function) {
+    return new SampleMapping(this, outputShape, Encoding.DOUBLES).byShortBlocks(function);
+  }
+
+  /**
    * As {@link #mapBlocks(Shape, UnaryOperator)}, for a function that needs the samples' numbers, as
    * a seeded draw does. Even a few large samples are shared among the threads.
    */

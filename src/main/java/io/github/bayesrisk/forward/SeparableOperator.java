@@ -59,7 +59,7 @@ public final class SeparableOperator implements ForwardOperator {
 
   private static Samples multiply(
       Samples images, DMatrixRMaj left, DMatrixRMaj right, Shape shape) {
-    return images.mapBlocks(
+    return images.mapShortBlocks(
         shape, rows -> AxisProducts.multiply(rows, left, right, shape.channels()));
   }
 

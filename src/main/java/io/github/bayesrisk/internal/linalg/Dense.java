@@ -33,7 +33,19 @@ public final class Dense {
     return gram(Operand.of(a).transpose());
   }
 
-  private static DMatrixRMaj product(Operand a, Operand b) {
+  /** a·b for each b of a stack, in which they stand one above the other. */
+  static DMatrixRMaj multiplyEach(Operand a, DMatrixRMaj stack) {
+    int count = stack.numRows / a.columns();
+    if (count == 1) {
+      return product(a, Operand.of(stack));
+    }
+    var products = Matrices.allocate((long) count * a.rows(), stack.numCols);
+    KernelChoice.forWork(2.0 * products.getNumElements() * a.columns())
+        .multiplyEach(a, stack, products);
+    return products;
+  }
+
+  static DMatrixRMaj product(Operand a, Operand b) {
     if (a.columns() != b.rows()) {
       throw Require.invalid(
           "cannot multiply %d×%d by %d×%d", a.rows(), a.columns(), b.rows(), b.columns());

@@ -61,7 +61,7 @@ public final class KernelChoice {
   private static Kernels choose() {
     Optional<String> failure = LOAD_FAILURE.get();
     if (failure.isEmpty()) {
-      return new OpenBlasKernels();
+      return new OpenBlasKernels(OpenBlas.hasSmallKernels());
     }
     System.getLogger("io.github.bayesrisk")
         .log(

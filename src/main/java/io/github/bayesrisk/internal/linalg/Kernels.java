@@ -9,6 +9,15 @@ interface Kernels {
   /** Writes a·b to {@code product}. */
   void multiply(Operand a, Operand b, DMatrixRMaj product);
 
+  /** Writes a·b for each b of a stack, in which they stand one above the other. */
+  default void multiplyEach(Operand a, DMatrixRMaj stack, DMatrixRMaj products) {
+    var product = new DMatrixRMaj(a.rows(), stack.numCols);
+    for (int top = 0, at = 0; top < stack.numRows; top += a.columns(), at += product.data.length) {
+      multiply(a, Operand.of(Matrices.rows(stack, top, top + a.columns())), product);
+      System.arraycopy(product.data, 0, products.data, at, product.data.length);
+    }
+  }
+
   /** Writes at least the lower triangle of a·aᵀ to {@code product}. */
   void gram(Operand a, DMatrixRMaj product);
 

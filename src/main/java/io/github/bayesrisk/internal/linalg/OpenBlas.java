@@ -2,10 +2,12 @@ package io.github.bayesrisk.internal.linalg;
 
 import static org.bytedeco.openblas.global.openblas_full.LAPACKE_dpotrf;
 import static org.bytedeco.openblas.global.openblas_full.LAPACK_COL_MAJOR;
+import static org.bytedeco.openblas.global.openblas_full.openblas_get_corename;
 import static org.bytedeco.openblas.global.openblas_full.openblas_get_num_procs;
 import static org.bytedeco.openblas.global.openblas_full.openblas_set_num_threads;
 
 import io.github.bayesrisk.internal.support.Parallel;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntSupplier;
 
@@ -35,6 +37,12 @@ final class OpenBlas {
   static void load() {
     openblas_set_num_threads(1);
     check("dpotrf", LAPACKE_dpotrf(LAPACK_COL_MAJOR, (byte) 'L', 1, new double[] {1}, 1));
+  }
+
+  /** Whether this processor gets the kernels that {@link Panels} are for. */
+  static boolean hasSmallKernels() {
+    return Set.of("SkylakeX", "Cooperlake", "SapphireRapids")
+        .contains(openblas_get_corename().getString());
   }
 
   /** How many of OpenBLAS's threads a call on a matrix of this order should have. */

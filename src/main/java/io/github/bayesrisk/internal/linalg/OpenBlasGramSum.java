@@ -1,15 +1,9 @@
 package io.github.bayesrisk.internal.linalg;
 
-import static org.bytedeco.openblas.global.openblas_full.CblasLower;
-import static org.bytedeco.openblas.global.openblas_full.CblasRowMajor;
-import static org.bytedeco.openblas.global.openblas_full.CblasTrans;
-import static org.bytedeco.openblas.global.openblas_full.cblas_dsyrk;
-
-import java.nio.DoubleBuffer;
 import org.bytedeco.javacpp.DoublePointer;
 import org.ejml.data.DMatrixRMaj;
 
-/** Collects rows in native memory, and adds each full block with one {@code dsyrk}. */
+/** Collects rows in native memory, and adds each full block at once. */
 final class OpenBlasGramSum implements GramSum {
   /** The depth of OpenBLAS's own panels under AVX2. With 384 it was a tenth slower there. */
   private static final int BLOCK = 256;
@@ -18,20 +12,22 @@ final class OpenBlasGramSum implements GramSum {
   private final int size;
   private final int threads;
   private final DoublePointer sum;
-  private final DoublePointer block;
-  private final DoubleBuffer rows;
+  private final PackedFactor block;
 
-  OpenBlasGramSum(int size, int threads) {
+  /** 0 until the first block has overwritten the sum, which saves clearing it. */
+  private double keep;
+
+  OpenBlasGramSum(int size, boolean packs, int threads) {
     this.size = size;
     this.threads = threads;
-    sum = arena.zeros((long) size * size);
-    block = arena.doubles((long) BLOCK * size);
-    rows = block.asBuffer();
+    sum = arena.doubles((long) size * size);
+    block = new PackedFactor(Panels.forSum(size, Double.BYTES, packs, threads, BLOCK), arena);
   }
 
   @Override
   public void add(double[] row) {
-    if (!rows.put(row).hasRemaining()) {
+    block.addRow(row, 0);
+    if (block.isFull()) {
       flush();
     }
   }
@@ -49,13 +45,9 @@ final class OpenBlasGramSum implements GramSum {
 
   @Override
   public void flush() {
-    int count = rows.position() / size;
-    OpenBlas.run(
-        threads,
-        () ->
-            cblas_dsyrk(
-                CblasRowMajor, CblasLower, CblasTrans, size, count, 1, block, size, 1, sum, size));
-    rows.clear();
+    OpenBlas.run(threads, () -> block.addGram(keep, sum));
+    keep = 1;
+    block.clear();
   }
 
   @Override

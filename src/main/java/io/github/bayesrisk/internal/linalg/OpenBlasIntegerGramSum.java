@@ -1,8 +1,10 @@
 package io.github.bayesrisk.internal.linalg;
 
 import static org.bytedeco.openblas.global.openblas_full.CblasLower;
+import static org.bytedeco.openblas.global.openblas_full.CblasNoTrans;
 import static org.bytedeco.openblas.global.openblas_full.CblasRowMajor;
 import static org.bytedeco.openblas.global.openblas_full.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_full.cblas_sgemm;
 import static org.bytedeco.openblas.global.openblas_full.cblas_ssyrk;
 
 import java.nio.FloatBuffer;
@@ -20,25 +22,42 @@ final class OpenBlasIntegerGramSum implements IntegerGramSum {
   private final NativeArena arena = new NativeArena();
   private final int size;
   private final int threads;
+  private final Panels panels;
   private final double[][] sum;
   private final FloatPointer blockSum;
-  private final FloatPointer block;
-  private final FloatBuffer rows;
+  private final FloatBuffer values;
 
-  OpenBlasIntegerGramSum(int size, int threads) {
+  /** Two cursors into the values. */
+  private final FloatPointer first;
+
+  private final FloatPointer second;
+
+  /** The rows that wait in the panels, and those that are in the block's sum. */
+  private int waiting;
+
+  private int summed;
+
+  OpenBlasIntegerGramSum(int size, boolean packs, int threads) {
     this.size = size;
     this.threads = threads;
+    panels = Panels.forSum(size, Float.BYTES, packs, threads, BLOCK);
     sum = new double[size][];
     Arrays.setAll(sum, i -> new double[i + 1]);
     blockSum = arena.floats((long) size * size);
-    block = arena.floats((long) BLOCK * size);
-    rows = block.asBuffer();
+    first = arena.floats(panels.capacity());
+    second = new FloatPointer(first);
+    values = first.asBuffer();
   }
 
   @Override
   public void add(float[] row) {
-    if (!rows.put(row).hasRemaining()) {
+    for (int column = 0; column < size; column += panels.width()) {
+      values.put(panels.offset(waiting, column), row, column, panels.widthAt(column));
+    }
+    if (summed + ++waiting == BLOCK) {
       flush();
+    } else if (waiting == panels.depth()) {
+      multiplyWaiting();
     }
   }
 
@@ -53,31 +72,59 @@ final class OpenBlasIntegerGramSum implements IntegerGramSum {
 
   @Override
   public void flush() {
-    if (rows.position() == 0) {
+    if (summed + waiting == 0) {
       return;
     }
-    int count = rows.position() / size;
-    blockSum.position(0);
-    OpenBlas.run(
-        threads,
-        () ->
-            cblas_ssyrk(
-                CblasRowMajor,
-                CblasLower,
-                CblasTrans,
-                size,
-                count,
-                1,
-                block,
-                size,
-                0,
-                blockSum,
-                size));
-    rows.clear();
+    multiplyWaiting();
+    summed = 0;
     float[] row = new float[size];
     for (int i = 0; i < size; i++) {
       blockSum.position((long) i * size).get(row, 0, i + 1);
       widenAndAdd(row, sum[i]);
+    }
+  }
+
+  private void multiplyWaiting() {
+    OpenBlas.run(threads, () -> panels.forLowerBlocks(this::multiply));
+    summed += waiting;
+    waiting = 0;
+  }
+
+  private void multiply(int left, int right) {
+    float keep = summed == 0 ? 0 : 1;
+    int width = panels.width();
+    first.position(panels.offset(0, left));
+    second.position(panels.offset(0, right));
+    blockSum.position((long) left * size + right);
+    if (panels.isSingle()) {
+      cblas_ssyrk(
+          CblasRowMajor,
+          CblasLower,
+          CblasTrans,
+          size,
+          waiting,
+          1,
+          first,
+          width,
+          keep,
+          blockSum,
+          size);
+    } else {
+      cblas_sgemm(
+          CblasRowMajor,
+          CblasTrans,
+          CblasNoTrans,
+          panels.widthAt(left),
+          panels.widthAt(right),
+          waiting,
+          1,
+          first,
+          width,
+          second,
+          width,
+          keep,
+          blockSum,
+          size);
     }
   }
 

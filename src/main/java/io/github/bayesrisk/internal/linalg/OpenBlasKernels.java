@@ -23,14 +23,30 @@ final class OpenBlasKernels implements Kernels {
   /** Above this order, dgesdd's workspace overflows its 32-bit size. */
   private static final int MAX_DIVIDE_AND_CONQUER = 20_000;
 
+  /** Whether products go by narrow {@link Panels}. */
+  private final boolean packs;
+
+  OpenBlasKernels(boolean packs) {
+    this.packs = packs;
+  }
+
   @Override
   public void multiply(Operand a, Operand b, DMatrixRMaj product) {
-    OpenBlasProducts.multiply(a, b, product);
+    OpenBlasProducts.multiply(a, b, packs, product);
+  }
+
+  @Override
+  public void multiplyEach(Operand a, DMatrixRMaj stack, DMatrixRMaj products) {
+    if (ThinProducts.suitsEach(a, stack)) {
+      ThinProducts.multiplyEach(a, stack, products);
+    } else {
+      Kernels.super.multiplyEach(a, stack, products);
+    }
   }
 
   @Override
   public void gram(Operand a, DMatrixRMaj product) {
-    OpenBlasProducts.gram(a, product);
+    OpenBlasProducts.gram(a, packs, product);
   }
 
   @Override
@@ -191,12 +207,12 @@ final class OpenBlasKernels implements Kernels {
 
   @Override
   public GramSum gramSum(int size, boolean alone) {
-    return new OpenBlasGramSum(size, gramThreads(size, alone));
+    return new OpenBlasGramSum(size, packs, gramThreads(size, alone));
   }
 
   @Override
   public IntegerGramSum integerGramSum(int size, boolean alone) {
-    return new OpenBlasIntegerGramSum(size, gramThreads(size, alone));
+    return new OpenBlasIntegerGramSum(size, packs, gramThreads(size, alone));
   }
 
   /**

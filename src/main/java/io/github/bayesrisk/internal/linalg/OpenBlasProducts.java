@@ -35,22 +35,14 @@ final class OpenBlasProducts {
   /** The work below which another thread costs more than it saves. */
   private static final double WORK_PER_THREAD = 2e7;
 
-  /**
-   * A factor with this many entries stays in the second-level cache, beside a strip of the other.
-   */
-  private static final int SMALL_FACTOR = 1 << 15;
-
-  /** Up to this many multiplications, OpenBLAS has kernels that do not repack their operands. */
-  private static final int SMALL_PRODUCT = 1_000_000;
-
   private OpenBlasProducts() {}
 
-  static void multiply(Operand a, Operand b, DMatrixRMaj product) {
+  static void multiply(Operand a, Operand b, boolean packs, DMatrixRMaj product) {
     int down = Parallel.parts(product.numRows, MAX_TILE);
     int across = Parallel.parts(product.numCols, MAX_TILE);
     int threads = threads(2.0 * product.getNumElements() * a.columns());
-    if (threads == 1 && !a.transposed() && b.stored().getNumElements() <= SMALL_FACTOR) {
-      multiplyInStrips(a, b, product);
+    if (threads == 1 && ThinProducts.suits(a, b)) {
+      ThinProducts.multiply(a, b, product);
       return;
     }
     while (down * across < threads
@@ -67,10 +59,16 @@ final class OpenBlasProducts {
         rows.length * columns.length,
         tile ->
             multiplyTile(
-                a, b, rows[tile / columns.length], columns[tile % columns.length], false, product));
+                a,
+                b,
+                rows[tile / columns.length],
+                columns[tile % columns.length],
+                false,
+                packs,
+                product));
   }
 
-  static void gram(Operand a, DMatrixRMaj product) {
+  static void gram(Operand a, boolean packs, DMatrixRMaj product) {
     int threads = threads((double) product.getNumElements() * a.columns());
     // With s tiles a side there are s²/2 tiles' worth of work.
     int side =
@@ -90,7 +88,7 @@ final class OpenBlasProducts {
         index -> {
           int[] tile = tiles.get(index);
           multiplyTile(
-              a, a.transpose(), spans[tile[0]], spans[tile[1]], tile[0] == tile[1], product);
+              a, a.transpose(), spans[tile[0]], spans[tile[1]], tile[0] == tile[1], packs, product);
         });
   }
 
@@ -162,46 +160,18 @@ final class OpenBlasProducts {
     }
   }
 
-  /** A thin product is limited by memory, so it goes in strips that never leave the cache. */
-  private static void multiplyInStrips(Operand a, Operand b, DMatrixRMaj product) {
-    int k = b.rows();
-    int n = b.columns();
-    int height =
-        Math.min(
-            a.rows(),
-            Math.max(8, Math.min(SMALL_PRODUCT / (k * n), SMALL_FACTOR / (k + n)) / 8 * 8));
-    try (var arena = new NativeArena()) {
-      DoubleBuffer left = arena.doubles((long) height * k).asBuffer();
-      DoubleBuffer right = arena.doubles((long) k * n).asBuffer().put(0, b.stored().data, 0, k * n);
-      DoubleBuffer strip = arena.doubles((long) height * n).asBuffer();
-      OpenBlas.run(
-          () -> {
-            for (int from = 0; from < a.rows(); from += height) {
-              int m = Math.min(height, a.rows() - from);
-              left.put(0, a.stored().data, from * k, m * k);
-              cblas_dgemm(
-                  CblasRowMajor,
-                  CblasNoTrans,
-                  flag(b),
-                  m,
-                  n,
-                  k,
-                  1,
-                  left,
-                  k,
-                  right,
-                  b.stored().numCols,
-                  0,
-                  strip,
-                  n);
-              strip.get(0, product.data, from * n, m * n);
-            }
-          });
-    }
-  }
-
   private static void multiplyTile(
-      Operand a, Operand b, Span rows, Span columns, boolean symmetric, DMatrixRMaj product) {
+      Operand a,
+      Operand b,
+      Span rows,
+      Span columns,
+      boolean symmetric,
+      boolean packs,
+      DMatrixRMaj product) {
+    if (packs) {
+      multiplyPacked(a, b, rows, columns, symmetric, product);
+      return;
+    }
     int m = rows.length();
     int n = columns.length();
     // A thin tile takes longer panels, so that each call has enough to do.
@@ -254,6 +224,30 @@ final class OpenBlasProducts {
     }
   }
 
+  private static void multiplyPacked(
+      Operand a, Operand b, Span rows, Span columns, boolean symmetric, DMatrixRMaj product) {
+    int m = rows.length();
+    Panels panels = Panels.narrow(columns.length(), Double.BYTES);
+    try (var arena = new NativeArena()) {
+      DoublePointer left = arena.doubles(symmetric ? 0 : (long) m * panels.depth());
+      var right = new PackedFactor(panels, arena);
+      DoublePointer tile = arena.doubles((long) m * columns.length());
+      for (Span inner : Span.split(a.columns(), Parallel.parts(a.columns(), panels.depth()))) {
+        double keep = inner.from() == 0 ? 0 : 1;
+        OpenBlas.run(
+            () -> {
+              right.set(b, inner.from(), columns.from(), inner.length());
+              if (symmetric) {
+                right.addGram(keep, tile);
+              } else {
+                right.addProduct(left, a.transposed(), load(a, rows, inner, left), m, keep, tile);
+              }
+            });
+      }
+      store(tile, rows, columns, product);
+    }
+  }
+
   /** Copies a part of an operand as it is stored, and returns the length of the copy's rows. */
   private static int load(Operand operand, Span rows, Span columns, DoublePointer target) {
     if (operand.transposed()) {
@@ -280,7 +274,7 @@ final class OpenBlasProducts {
     return operand.transposed() ? CblasTrans : CblasNoTrans;
   }
 
-  private static int threads(double operations) {
+  static int threads(double operations) {
     return (int) Math.max(1, Math.min(Parallel.workers(), operations / WORK_PER_THREAD));
   }
 

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -35,6 +36,9 @@ public final class SampleMoments {
 
   /** Progress is reported, and interrupts are noticed, about once in this many values. */
   private static final int VALUES_PER_REPORT = 1 << 18;
+
+  /** Short enough that the lanes finish within a millisecond or so of each other. */
+  private static final int ROWS_PER_PART = 256;
 
   /** The samples, or the first batch if more follow. */
   private final Samples samples;
@@ -195,7 +199,6 @@ public final class SampleMoments {
         .withNames(samples.columnNames());
   }
 
-  /** Gives each lane a fixed part of every batch, so that the rounding is the same on every run. */
   private <L extends Lane, R> List<R> run(Supplier<L> newLane, Function<L, R> finish) {
     int count = GramSum.lanes(expected, size);
     List<L> lanes = new ArrayList<>();
@@ -203,17 +206,7 @@ public final class SampleMoments {
       while (lanes.size() < count) {
         lanes.add(newLane.get());
       }
-      Consumer<Samples> add =
-          batch ->
-              Parallel.forEach(
-                  count,
-                  part -> {
-                    L lane = lanes.get(part);
-                    visit(
-                        Parallel.boundary(batch.count(), count, part),
-                        Parallel.boundary(batch.count(), count, part + 1),
-                        index -> lane.add(batch, index));
-                  });
+      Consumer<Samples> add = batch -> share(batch, lanes);
       samples.forEachBatch((first, batch) -> add.accept(batch));
       rest.forEachRemaining(add);
       Parallel.forEach(count, part -> lanes.get(part).flush());
@@ -223,6 +216,28 @@ public final class SampleMoments {
     } finally {
       lanes.forEach(Lane::close);
     }
+  }
+
+  /**
+   * Gives each lane a fixed part of the batch, so that the rounding is the same on every run. Exact
+   * sums have no rounding, so there a lane takes more whenever it is free.
+   */
+  private void share(Samples batch, List<? extends Lane> lanes) {
+    int count = batch.count();
+    int parts =
+        Math.max(lanes.size(), lanes.get(0) instanceof ByteLane ? count / ROWS_PER_PART : 0);
+    var next = new AtomicInteger(lanes.size());
+    Parallel.forEach(
+        lanes.size(),
+        own -> {
+          Lane lane = lanes.get(own);
+          for (int part = own; part < parts; part = next.getAndIncrement()) {
+            visit(
+                Parallel.boundary(count, parts, part),
+                Parallel.boundary(count, parts, part + 1),
+                index -> lane.add(batch, index));
+          }
+        });
   }
 
   private void visit(int from, int to, IntConsumer action) {

@@ -9,9 +9,9 @@ import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.MatrixFeatures_DDRM;
 
@@ -38,8 +38,6 @@ final class SingularBasis {
       pixels *= matrix.numCols;
     }
     channels = inputShape.size() / pixels;
-    // The axes are kept in the order in which they are transformed.
-    Collections.rotate(Arrays.asList(axes), channels == 1 ? 1 : 0);
   }
 
   /** The squared singular values that are not zero, in the order of the coefficients. */
@@ -73,7 +71,8 @@ final class SingularBasis {
           DMatrixRMaj rows = batch.toMatrix();
           total[0] += Matrices.squaredNorm(rows);
           if (squares.length > 0) {
-            Vectors.addScaled(energies, 1, Matrices.columnSquaredNorms(analyse(rows, left)));
+            Vectors.addScaled(
+                energies, 1, Matrices.columnSquaredNorms(AxisProducts.analyse(rows, left)));
           }
         });
     return new SingularSpectrum(
@@ -92,23 +91,16 @@ final class SingularBasis {
     }
     DMatrixRMaj[] left = vectors(Svd::left);
     DMatrixRMaj[] right = vectors(Svd::right);
-    return observations.mapBlocks(
-        inputShape,
+    UnaryOperator<DMatrixRMaj> filter =
         rows ->
             gains.length == 0
                 ? new DMatrixRMaj(rows.numRows, inputShape.size())
-                : synthesise(Matrices.scaleColumns(analyse(rows, left), gains), right));
-  }
-
-  private DMatrixRMaj analyse(DMatrixRMaj rows, DMatrixRMaj[] vectors) {
-    return channels == 1
-        ? AxisProducts.analyseLastFirst(rows, vectors)
-        : AxisProducts.analyse(rows, vectors);
-  }
-
-  private DMatrixRMaj synthesise(DMatrixRMaj rows, DMatrixRMaj[] vectors) {
-    return channels == 1
-        ? AxisProducts.synthesiseLastFirst(rows, vectors)
-        : AxisProducts.synthesise(rows, vectors);
+                : AxisProducts.synthesise(
+                    Matrices.scaleColumns(AxisProducts.analyse(rows, left), gains),
+                    channels,
+                    right);
+    return axes.length == 1
+        ? observations.mapBlocks(inputShape, filter)
+        : observations.mapShortBlocks(inputShape, filter);
   }
 }

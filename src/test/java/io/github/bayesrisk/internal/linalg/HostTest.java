@@ -49,7 +49,7 @@ class HostTest {
 
       DMatrixRMaj matrix = CommonOps_DDRM.identity(ORDER);
       CommonOps_DDRM.add(matrix, 3);
-      assertThat(new OpenBlasKernels().definiteCholesky(matrix)).isTrue();
+      assertThat(new OpenBlasKernels(false).definiteCholesky(matrix)).isTrue();
       // The last pivot is det(I + 3·11ᵀ) over that of the matrix one smaller.
       assertThat(Math.pow(matrix.get(ORDER - 1, ORDER - 1), 2))
           .isCloseTo((1 + 3.0 * ORDER) / (1 + 3.0 * (ORDER - 1)), within(1e-12));
