@@ -106,6 +106,34 @@ final class GridGradient {
         });
   }
 
+  /**
+   * One task on all blocks and then another, in a single pass through memory. The first may read
+   * what the second writes at a value's next neighbours, and the second what the first writes at
+   * its previous ones. So only the start of each thread's range has to wait for the other threads.
+   */
+  void forEachBlock(BlockTask first, BlockTask second) {
+    int reach = Parallel.parts(axes[0].stride(), blockSize);
+    boolean[] waiting = new boolean[blocks];
+    Ranges.forEach(
+        blocks,
+        blockSize,
+        (thread, start, end) -> {
+          Scratch own = scratch.get(thread);
+          for (int block = start; block < end; block++) {
+            first.run(block, own);
+            waiting[block] = start > 0 && block < start + reach;
+            if (!waiting[block]) {
+              second.run(block, own);
+            }
+          }
+        });
+    for (int block = 0; block < blocks; block++) {
+      if (waiting[block]) {
+        second.run(block, scratch.get(0));
+      }
+    }
+  }
+
   /** The sum of the blocks' terms, which is the same on any number of threads. */
   double sum(BlockTerm term) {
     return Vectors.sum(terms(term));

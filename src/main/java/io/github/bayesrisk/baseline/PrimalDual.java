@@ -12,13 +12,12 @@ import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
  * The primal-dual iteration for total variation, over-relaxed (Chambolle and Pock, "A first-order
  * primal-dual algorithm for convex problems with applications to imaging", 2011). Its dual
- * variables are u, which tends to Fx − y, and a vector p of length at most λ at each pixel.
+ * variables are u, which tends to Fx − y, and the {@link DualField} p.
  *
  * <p>x moves against the imbalance Fᵀu + ∇ᵀp: by a plain step, or by one that the cosine transform
  * solves exactly in ∇ᵀ∇, as in ADMM. The second saves a third of the iterations, and most of them
@@ -58,7 +57,7 @@ final class PrimalDual {
   private final double[] back;
 
   private final double[][] x;
-  private final double[][][] p;
+  private final DualField field;
   private final StepSizes steps;
   private boolean byCosines;
   private boolean triedConstant;
@@ -87,7 +86,7 @@ final class PrimalDual {
     back = new double[signal.length];
     Vectors.scale(signal, 1 / problem.squaredNorm());
     x = grid.inBlocks(signal);
-    p = grid.newField();
+    field = new DualField(grid, problem.lambda());
     steps = new StepSizes(problem, grid, x, Vectors.norm(signal) / Math.sqrt(signal.length));
     byCosines = !isCheaperThanTransform(problem.operator());
     nextCheck = Math.min(FIRST_CHECK, problem.stopping().maxIterations());
@@ -166,43 +165,8 @@ final class PrimalDual {
             u[i] += pull * (image[i] - observation[i] - u[i]);
           }
         });
-    grid.forEachBlock((block, space) -> stepField(block, space, relaxation));
-  }
-
-  /** Moves p up the gradient and back into its discs. */
-  private void stepField(int block, Scratch space, double relaxation) {
-    int count = grid.count(block);
-    double[] own = space.own;
-    double[] squares = space.lengths;
-    double step = steps.gradient;
-    grid.readNeighbours(signal, block, space);
-    Arrays.fill(squares, 0);
-    for (int axis = 0; axis < p.length; axis++) {
-      double[] next = space.along[axis];
-      double[] dual = p[axis][block];
-      for (int i = 0; i < count; i++) {
-        double moved = dual[i] + step * (next[i] - own[i]);
-        next[i] = moved;
-        squares[i] += moved * moved;
-      }
-    }
-    grid.couple(squares, count);
-    double lambda = problem.lambda();
-    double numerator = 2 * relaxation * lambda;
-    double[] gains = squares;
-    for (int i = 0; i < count; i++) {
-      double length = Math.sqrt(squares[i]);
-      // max(λ, s) is (λ + s + |λ − s|) / 2, which has no cases for NaN and −0 to slow it.
-      gains[i] = numerator / (lambda + length + Math.abs(lambda - length));
-    }
-    double kept = 1 - relaxation;
-    for (int axis = 0; axis < p.length; axis++) {
-      double[] moved = space.along[axis];
-      double[] dual = p[axis][block];
-      for (int i = 0; i < count; i++) {
-        dual[i] = kept * dual[i] + moved[i] * gains[i];
-      }
-    }
+    grid.forEachBlock(
+        (block, space) -> field.ascend(signal, steps.gradient, relaxation, block, space));
   }
 
   /** Returns whether the iteration is over. */
@@ -228,13 +192,16 @@ final class PrimalDual {
     double squaredChange = steps.changeOfSignal(x, signal);
     operator.apply(signal, image);
     steps.adapt(
-        u, p, image, byCosines ? grid.squaredSlope(signal) : grid.squaredNorm() * squaredChange);
+        u,
+        field.p,
+        image,
+        byCosines ? grid.squaredSlope(signal) : grid.squaredNorm() * squaredChange);
   }
 
   /** Puts a block of Fᵀu + ∇ᵀp in {@code own}. It is zero at the minimum. */
   private void imbalance(int block, Scratch space) {
     grid.read(back, block, space.own);
-    grid.addAdjoint(p, block, space);
+    grid.addAdjoint(field.p, block, space);
   }
 
   private void stepSignal() {
@@ -297,24 +264,17 @@ final class PrimalDual {
       misfit += difference * difference;
       lag += (difference - u[i]) * (difference - u[i]);
     }
-    double[] aligned = new double[x.length];
-    double[] unbalanced = new double[x.length];
-    double lengths =
-        grid.sum(
-            (block, space) -> {
-              imbalance(block, space);
-              unbalanced[block] = Vectors.dot(space.own, 0, space.own, 0, grid.count(block));
-              grid.differentiate(signal, block, space);
-              for (int axis = 0; axis < p.length; axis++) {
-                aligned[block] += Vectors.dot(p[axis][block], space.along[axis]);
-              }
-              return Vectors.sum(space.lengths);
-            });
-    double variation = problem.lambda() * lengths / grid.valuesPerLength();
+    double imbalance =
+        Math.sqrt(
+            grid.sum(
+                (block, space) -> {
+                  imbalance(block, space);
+                  return Vectors.dot(space.own, 0, space.own, 0, grid.count(block));
+                }));
+    DualField.Variation variation = field.variation(signal);
     double size = Vectors.norm(signal);
-    double imbalance = Math.sqrt(Vectors.sum(unbalanced));
-    double gap = lag / 2 + variation - Vectors.sum(aligned) + imbalance * radius(imbalance, size);
-    double least = Math.max(0, misfit / 2 + variation - gap);
+    double gap = lag / 2 + variation.gap() + imbalance * radius(imbalance, size);
+    double least = Math.max(0, misfit / 2 + variation.value() - gap);
     return gap <= 0 ? 0 : gap / (least + rounding(size) / problem.stopping().tolerance());
   }
 

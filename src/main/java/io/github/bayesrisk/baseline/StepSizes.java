@@ -122,7 +122,8 @@ final class StepSizes {
     return squared;
   }
 
-  private static double squaredChange(double[] now, double[] then, double[] change) {
+  /** Writes now − then, and returns its squared length. */
+  static double squaredChange(double[] now, double[] then, double[] change) {
     for (int i = 0; i < now.length; i++) {
       change[i] = now[i] - then[i];
     }

@@ -3,17 +3,21 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.SpectralNorm;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.InGroups;
+import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -131,6 +135,9 @@ public final class TotalVariation implements Estimator {
   }
 
   private static double squaredNorm(ForwardOperator operator) {
+    if (operator instanceof Identity) {
+      return NORM_MARGIN;
+    }
     ForwardOperator.Worker worker = operator.newWorker();
     double norm =
         SpectralNorm.of(
@@ -179,9 +186,21 @@ public final class TotalVariation implements Estimator {
           return InGroups.solve(
               operator,
               observations,
-              worker -> (ys, xs) -> PrimalDual.solve(problem, worker, ys, xs),
+              worker -> (ys, xs) -> solve(problem, worker, ys, xs),
               NotConvergedException.from("total variation", stopping));
         });
+  }
+
+  private List<Outcome> solve(
+      VariationProblem problem,
+      ForwardOperator.Worker worker,
+      List<double[]> ys,
+      List<double[]> xs) {
+    Optional<Outcome> denoised =
+        operator instanceof Identity && ys.size() == 1
+            ? AcceleratedDenoising.solve(problem, ys.get(0), xs.get(0))
+            : Optional.empty();
+    return denoised.map(List::of).orElseGet(() -> PrimalDual.solve(problem, worker, ys, xs));
   }
 
   @Override

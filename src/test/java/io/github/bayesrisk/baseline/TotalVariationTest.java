@@ -139,6 +139,22 @@ class TotalVariationTest {
     assertClose(estimates.get(0).toMatrix(), estimates.get(1).toMatrix(), 0);
   }
 
+  /** The objective is 1-strongly convex, so a gap g puts x within √(2g) of the minimum. */
+  @Test
+  void denoisingReachesTheMinimumOfTheGeneralIterationOnAnyNumberOfThreads() {
+    for (Shape shape : List.of(Shape.image(130, 110, 3), Shape.volume(14, 50, 50))) {
+      Samples y = Samples.of(gaussian(1, shape.size(), 1), shape);
+      TotalVariation solver = TotalVariation.of(Identity.of(shape), 0.2);
+      Samples estimate = solver.apply(y);
+      assertClose(Parallel.onThreads(1, () -> solver.apply(y)).toMatrix(), estimate.toMatrix(), 0);
+
+      Samples minimum =
+          TotalVariation.of(Inpainting.randomPixels(shape, 1, 1), 0.2).withTolerance(1e-7).apply(y);
+      // The objective is at most that of x = 0, which is half of y's squares.
+      assertThat(Metrics.mse(minimum, estimate).mean()).isLessThan(1e-4);
+    }
+  }
+
   @Test
   void axesThatNobodyHasExplainedAreRefused() {
     assertThatIllegalArgumentException()
