@@ -95,7 +95,7 @@ public final class Networks {
     methods.put(
         "from the optimum",
         NeumannNetwork.fromOptimum(operator, noise)
-            .withBudget(Duration.ofMinutes(4))
+            .withBudget(Duration.ofMinutes(5))
             .train(train, 1));
     methods.put(
         "preconditioned",
