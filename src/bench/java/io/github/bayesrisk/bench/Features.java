@@ -142,10 +142,11 @@ public final class Features {
     return file;
   }
 
-  /** The shortest of the runs that fill half a second. */
+  /** The shortest of the runs that fill a second, or of two, since the first grows the heap. */
   private static double seconds(Supplier<?> work) {
     double least = Double.POSITIVE_INFINITY;
-    for (double total = 0; total < 0.5; ) {
+    double total = 0;
+    for (int runs = 0; runs < 2 || total < 1; runs++) {
       long start = System.nanoTime();
       work.get();
       double seconds = (System.nanoTime() - start) / 1e9;

@@ -160,14 +160,19 @@ public final class Networks {
         "%.3f s for an image%n", SingleImages.median(21, () -> network.denoise(photo, 0.1)));
   }
 
-  /** Whole calls, with their preparation and validation, after one to warm up. */
-  private static void speed(Samples train) {
+  /**
+   * Whole calls, with their preparation and validation, after one to warm up. The peer holds out
+   * the same images.
+   */
+  private static void speed(Samples images) {
+    Samples heldOut = images.slice(0, 256);
+    Samples train = images.slice(256, images.count());
     NetworkTrainer trainer =
         NeumannNetwork.preconditioned(GaussianBlur.of(train.shape(), 5, 1), Jobs.NOISE)
             .withSteps(500);
-    trainer.withSteps(200).train(train, 1);
+    trainer.withSteps(200).train(train, heldOut, 1);
     long start = System.nanoTime();
-    TrainedNetwork network = trainer.train(train, 1);
+    TrainedNetwork network = trainer.train(train, heldOut, 1);
     System.out.println((System.nanoTime() - start) / 1e9 + " " + network.validationError());
   }
 }
