@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -148,7 +149,7 @@ public final class Features {
     double total = 0;
     for (int runs = 0; runs < 2 || total < 1; runs++) {
       long start = System.nanoTime();
-      work.get();
+      Objects.requireNonNull(work.get());
       double seconds = (System.nanoTime() - start) / 1e9;
       least = Math.min(least, seconds);
       total += seconds;

@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -49,7 +50,8 @@ public final class Networks {
     Map<String, Problem> problems = problems(cifar.train().shape());
     for (String task : arguments) {
       switch (task) {
-        case "hole", "half", "eighth", "blur", "downsampling" -> compare(cifar, problems.get(task));
+        case "hole", "half", "eighth", "blur", "downsampling" ->
+            compare(cifar, Objects.requireNonNull(problems.get(task)));
         case "variation" -> problems.values().forEach(problem -> totalVariation(cifar, problem));
         case "sizes" -> sizes(Quality.fashion());
         case "denoiser" -> denoiser();
