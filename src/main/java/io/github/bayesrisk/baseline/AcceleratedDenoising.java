@@ -116,8 +116,8 @@ final class AcceleratedDenoising {
         grid.sum(
             (block, space) -> {
               double[] target = target(block, space);
-              misfits[block] = StepSizes.squaredChange(x[block], space.lengths, space.lengths);
-              return StepSizes.squaredChange(x[block], target, target);
+              misfits[block] = Vectors.squaredDistance(x[block], space.lengths, space.lengths);
+              return Vectors.squaredDistance(x[block], target, target);
             });
     DualField.Variation variation = field.variation(signal);
     double gap = Math.max(0, lag / 2 + variation.gap());

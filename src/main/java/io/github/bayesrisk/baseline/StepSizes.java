@@ -63,7 +63,8 @@ final class StepSizes {
   /** How far x has moved since the review before last. */
   double recentDistance(double[][] x) {
     return lastDistance
-        + Math.sqrt(grid.sum((block, space) -> squaredChange(x[block], thenX[block], space.own)));
+        + Math.sqrt(
+            grid.sum((block, space) -> Vectors.squaredDistance(x[block], thenX[block], space.own)));
   }
 
   boolean isDue(int iterations) {
@@ -117,16 +118,8 @@ final class StepSizes {
   }
 
   private static double catchUp(double[] then, double[] now, double[] change) {
-    double squared = squaredChange(now, then, change);
+    double squared = Vectors.squaredDistance(now, then, change);
     System.arraycopy(now, 0, then, 0, now.length);
     return squared;
-  }
-
-  /** Writes now − then, and returns its squared length. */
-  static double squaredChange(double[] now, double[] then, double[] change) {
-    for (int i = 0; i < now.length; i++) {
-      change[i] = now[i] - then[i];
-    }
-    return Vectors.dot(change, 0, change, 0, now.length);
   }
 }

@@ -54,7 +54,8 @@ final class OpenBlasIntegerGramSum implements IntegerGramSum {
     for (int column = 0; column < size; column += panels.width()) {
       values.put(panels.offset(waiting, column), row, column, panels.widthAt(column));
     }
-    if (summed + ++waiting == BLOCK) {
+    waiting++;
+    if (summed + waiting == BLOCK) {
       flush();
     } else if (waiting == panels.depth()) {
       multiplyWaiting();

@@ -274,7 +274,7 @@ final class OpenBlasProducts {
     return operand.transposed() ? CblasTrans : CblasNoTrans;
   }
 
-  static int threads(double operations) {
+  private static int threads(double operations) {
     return (int) Math.max(1, Math.min(Parallel.workers(), operations / WORK_PER_THREAD));
   }
 

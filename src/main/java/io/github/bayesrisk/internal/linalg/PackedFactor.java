@@ -8,6 +8,7 @@ import static org.bytedeco.openblas.global.openblas_full.cblas_dgemm;
 import static org.bytedeco.openblas.global.openblas_full.cblas_domatcopy;
 import static org.bytedeco.openblas.global.openblas_full.cblas_dsyrk;
 
+import io.github.bayesrisk.internal.support.Lazy;
 import java.nio.DoubleBuffer;
 import org.bytedeco.javacpp.DoublePointer;
 import org.ejml.data.DMatrixRMaj;
@@ -24,7 +25,10 @@ final class PackedFactor {
   private final DoublePointer first;
 
   private final DoublePointer second;
-  private final DoublePointer staging;
+
+  /** One panel before it is transposed. Only a transposed factor needs it. */
+  private final Lazy<DoublePointer> staging;
+
   private int rows;
 
   PackedFactor(Panels panels, NativeArena arena) {
@@ -32,7 +36,7 @@ final class PackedFactor {
     first = arena.doubles(panels.capacity());
     second = new DoublePointer(first);
     values = first.asBuffer();
-    staging = arena.doubles((long) panels.width() * panels.depth());
+    staging = new Lazy<>(() -> arena.doubles((long) panels.width() * panels.depth()));
   }
 
   boolean isFull() {
@@ -55,13 +59,14 @@ final class PackedFactor {
   void set(Operand matrix, int top, int left, int count) {
     DMatrixRMaj source = matrix.stored();
     if (!matrix.transposed()) {
-      for (clear(); rows < count; ) {
-        addRow(source.data, (top + rows) * source.numCols + left);
+      clear();
+      for (int i = 0; i < count; i++) {
+        addRow(source.data, (top + i) * source.numCols + left);
       }
       return;
     }
     rows = count;
-    DoubleBuffer staged = staging.asBuffer();
+    DoubleBuffer staged = staging.get().asBuffer();
     for (int column = 0; column < panels.columns(); column += panels.width()) {
       int width = panels.widthAt(column);
       for (int j = 0; j < width; j++) {
@@ -73,7 +78,7 @@ final class PackedFactor {
           width,
           count,
           1,
-          staging,
+          staging.get(),
           count,
           at(first, column),
           panels.width());

@@ -1,5 +1,7 @@
 package io.github.bayesrisk.internal.linalg;
 
+import io.github.bayesrisk.internal.support.Parallel;
+
 /**
  * The layout of a factor that is cut into panels of a few columns, each contiguous in memory.
  *
@@ -52,7 +54,7 @@ record Panels(int columns, int width, int depth) {
 
   /** How many values the panels hold. */
   long capacity() {
-    return (long) Math.ceil((double) columns / width) * width * depth;
+    return (long) Parallel.parts(columns, width) * width * depth;
   }
 
   /** Where a row starts in the panel that starts at this column. */

@@ -4,7 +4,7 @@ import static org.bytedeco.openblas.global.openblas_full.CblasNoTrans;
 import static org.bytedeco.openblas.global.openblas_full.CblasRowMajor;
 import static org.bytedeco.openblas.global.openblas_full.cblas_dgemm;
 
-import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Ranges;
 import java.nio.DoubleBuffer;
 import org.bytedeco.javacpp.DoublePointer;
 import org.ejml.data.DMatrixRMaj;
@@ -61,21 +61,19 @@ final class ThinProducts {
     int m = a.rows();
     int k = a.columns();
     int n = stack.numCols;
-    int count = stack.numRows / k;
-    int parts = OpenBlasProducts.threads(2.0 * products.getNumElements() * k);
-    Parallel.forEach(
-        parts,
-        part -> {
+    Ranges.forEach(
+        stack.numRows / k,
+        k * n,
+        (thread, from, to) -> {
           try (var arena = new NativeArena()) {
             DoublePointer left = untransposed(a, arena);
             DoublePointer right = arena.doubles((long) k * n);
             DoublePointer product = arena.doubles((long) m * n);
             DoubleBuffer in = right.asBuffer();
             DoubleBuffer out = product.asBuffer();
-            int end = Parallel.boundary(count, parts, part + 1);
             OpenBlas.run(
                 () -> {
-                  for (int i = Parallel.boundary(count, parts, part); i < end; i++) {
+                  for (int i = from; i < to; i++) {
                     in.put(0, stack.data, i * k * n, k * n);
                     multiply(m, n, k, left, right, product);
                     out.get(0, products.data, i * m * n, m * n);

@@ -65,6 +65,14 @@ public final class Vectors {
     return (s0 + s1) + (s2 + s3);
   }
 
+  /** Writes a − b over the length of a, and returns the squared length of that. */
+  public static double squaredDistance(double[] a, double[] b, double[] difference) {
+    for (int i = 0; i < a.length; i++) {
+      difference[i] = a[i] - b[i];
+    }
+    return dot(difference, 0, difference, 0, a.length);
+  }
+
   /** a·x. */
   public static double[] multiply(DMatrixRMaj a, double[] x) {
     int n = a.numCols;

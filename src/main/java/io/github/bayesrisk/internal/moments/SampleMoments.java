@@ -28,6 +28,9 @@ public final class SampleMoments {
   private interface Lane extends AutoCloseable {
     void add(Samples batch, int index);
 
+    /** Whether the total is the same however the samples are shared among lanes. */
+    boolean isExact();
+
     void flush();
 
     @Override
@@ -224,8 +227,7 @@ public final class SampleMoments {
    */
   private void share(Samples batch, List<? extends Lane> lanes) {
     int count = batch.count();
-    int parts =
-        Math.max(lanes.size(), lanes.get(0) instanceof ByteLane ? count / ROWS_PER_PART : 0);
+    int parts = Math.max(lanes.size(), lanes.get(0).isExact() ? count / ROWS_PER_PART : 0);
     var next = new AtomicInteger(lanes.size());
     Parallel.forEach(
         lanes.size(),
@@ -268,6 +270,11 @@ public final class SampleMoments {
       batch.copyTo(index, index + 1, row, 0);
       mean.absorb(row);
       sum.add(row);
+    }
+
+    @Override
+    public boolean isExact() {
+      return false;
     }
 
     @Override
@@ -314,6 +321,11 @@ public final class SampleMoments {
       if (++rows % EXACT_ROWS == 0) {
         bankSums();
       }
+    }
+
+    @Override
+    public boolean isExact() {
+      return true;
     }
 
     @Override
