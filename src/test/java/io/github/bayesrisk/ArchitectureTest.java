@@ -23,6 +23,7 @@ class ArchitectureTest {
               ".linalg",
               ".data",
               ".internal.samples",
+              ".internal.noise",
               ".forward",
               ".internal.solve",
               ".internal.moments",

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.noise.NoiseEstimate;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
@@ -84,7 +85,8 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
    * @throws IllegalArgumentException if there is no sample, or it has fewer than 16 values
    */
   public static Noise estimate(Samples observed) {
-    return NoiseEstimate.of(observed);
+    NoiseEstimate.Level level = NoiseEstimate.of(observed);
+    return poissonGaussian(level.gain(), level.sigma(), level.offset());
   }
 
   /**

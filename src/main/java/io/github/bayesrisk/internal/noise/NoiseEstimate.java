@@ -1,7 +1,8 @@
-package io.github.bayesrisk.forward;
+package io.github.bayesrisk.internal.noise;
 
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.linalg.CosineTransform;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
 
 /**
  * Measures noise at the highest frequencies of the patches that are quietest at middle ones.
@@ -24,7 +26,7 @@ import java.util.stream.IntStream;
  * compression of AVIRIS images", IGARSS 2007. The constants were chosen on Berkeley training
  * photographs.
  */
-final class NoiseEstimate {
+public final class NoiseEstimate {
   /** The lowest frequencies, this share of all, hold shading and blurred objects, not texture. */
   private static final double SHADING = 0.35;
 
@@ -64,9 +66,13 @@ final class NoiseEstimate {
     }
   }
 
+  /** Independent noise whose variance at a value v is gain·(v − offset) + sigma². */
+  public record Level(double gain, double sigma, double offset) {}
+
   private NoiseEstimate() {}
 
-  static Noise of(Samples observed) {
+  /** The noise of some samples. Its gain is 0 if it is white. */
+  public static Level of(Samples observed) {
     NoisePatches found = NoisePatches.of(observed);
     // In units of the largest value no square overflows or vanishes.
     double unit = found.values().stream().mapToDouble(Vectors::norm).max().orElse(0);
@@ -80,7 +86,7 @@ final class NoiseEstimate {
     Encoding stored = observed.encoding();
     double rounding = stored.bytes() == Byte.BYTES ? Math.sqrt(1.0 / 12) / stored.divisor() : 0;
     if (unit * Math.sqrt(variance) <= rounding) {
-      return Noise.white(rounding);
+      return new Level(0, rounding, 0);
     }
     double white = variance;
     Line line = fit(quietInEachRange(patches), mean -> white);
@@ -90,13 +96,13 @@ final class NoiseEstimate {
     if (found.areRemains()
         || !(line.gain > SIGNIFICANT * line.gainError
             && line.at(line.brightest) > LEAST_GROWTH * line.at(line.darkest))) {
-      return Noise.white(unit * Math.sqrt(white));
+      return new Level(0, unit * Math.sqrt(white), 0);
     }
     // A line that misses the origin by more than half its darkest variance shows a camera's offset.
     double dark = line.at(line.darkest);
     return line.darkest < -Math.sqrt(dark) || line.intercept < -dark / 2
-        ? new PhotonNoise(unit * line.gain, unit * Math.sqrt(dark), unit * line.darkest)
-        : Noise.poissonGaussian(unit * line.gain, unit * Math.sqrt(Math.max(0, line.intercept)));
+        ? new Level(unit * line.gain, unit * Math.sqrt(dark), unit * line.darkest)
+        : new Level(unit * line.gain, unit * Math.sqrt(Math.max(0, line.intercept)), 0);
   }
 
   private static List<Patch> measure(NoisePatches found, double unit) {
@@ -110,17 +116,15 @@ final class NoiseEstimate {
             .toArray();
     int middle = (int) Math.ceil(SHADING * size);
     int high = size - (int) Math.round(MEASURED * size);
-    double[][] spectra = new double[size][];
     List<double[]> values = found.values();
-    Arrays.setAll(spectra, point -> Vectors.of(values.size(), n -> values.get(n)[point] / unit));
-    for (int axis = 0; axis < patch.axes(); axis++) {
-      cosineTransform(spectra, patch, axis);
-    }
+    var spectra = new DMatrixRMaj(values.size(), size);
+    Arrays.setAll(spectra.data, i -> values.get(i / size)[i % size] / unit);
+    new CosineTransform(patch.perAxis(patch::length), 1).forward(spectra);
     return IntStream.range(0, values.size())
         .mapToObj(
             n ->
                 new Patch(
-                    spectra[0][n] / Math.sqrt(size),
+                    spectra.get(n, 0) / Math.sqrt(size),
                     meanSquare(spectra, n, order, middle, high),
                     meanSquare(spectra, n, order, high, size)))
         .toList();
@@ -132,28 +136,10 @@ final class NoiseEstimate {
         .sum();
   }
 
-  /** The orthonormal transform along one axis, of all patches side by side. */
-  private static void cosineTransform(double[][] values, Grid patch, int axis) {
-    int length = patch.length(axis);
-    int stride = patch.stride(axis);
-    for (int start : patch.offsets(patch.withLengths(a -> a == axis ? 1 : patch.length(a)))) {
-      double[][] line = new double[length][];
-      Arrays.setAll(line, i -> values[start + i * stride]);
-      for (int k = 0; k < length; k++) {
-        double scale = Math.sqrt((k == 0 ? 1.0 : 2.0) / length);
-        double step = Math.PI * k / length;
-        double[] result = new double[line[0].length];
-        Vectors.addCombination(
-            result, Vectors.of(length, i -> scale * Math.cos((i + 0.5) * step)), line);
-        values[start + k * stride] = result;
-      }
-    }
-  }
-
-  private static double meanSquare(double[][] spectra, int n, int[] order, int from, int to) {
+  private static double meanSquare(DMatrixRMaj spectra, int n, int[] order, int from, int to) {
     double sum = 0;
     for (int i = from; i < to; i++) {
-      sum += spectra[order[i]][n] * spectra[order[i]][n];
+      sum += spectra.get(n, order[i]) * spectra.get(n, order[i]);
     }
     return sum / (to - from);
   }

@@ -1,4 +1,4 @@
-package io.github.bayesrisk.forward;
+package io.github.bayesrisk.internal.noise;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;

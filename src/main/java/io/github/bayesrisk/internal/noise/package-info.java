@@ -1,0 +1,2 @@
+/** Measuring the noise in an observation. Not part of the API. */
+package io.github.bayesrisk.internal.noise;
