@@ -270,6 +270,18 @@
             <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- Only the compiler is told of the examples: exec:java finds them, and no jar has them. -->
+              <compileSourceRoots>
+                <root>${project.build.sourceDirectory}</root>
+                <root>${project.basedir}/src/examples/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -342,6 +354,9 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
         <configuration>
+          <excludes>
+            <exclude>io/github/bayesrisk/examples/**</exclude>
+          </excludes>
           <archive>
             <!-- EJML's jars split packages, which rules out a module-info. -->
             <manifestEntries>
@@ -567,20 +582,13 @@
                 </path>
               </annotationProcessorPaths>
             </configuration>
-          </plugin>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>build-helper-maven-plugin</artifactId>
-            <version>3.6.2</version>
             <executions>
               <execution>
-                <goals>
-                  <goal>add-source</goal>
-                </goals>
+                <id>default-compile</id>
                 <configuration>
-                  <sources>
-                    <source>src/bench/java</source>
-                  </sources>
+                  <compileSourceRoots combine.children="append">
+                    <root>${project.basedir}/src/bench/java</root>
+                  </compileSourceRoots>
                 </configuration>
               </execution>
             </executions>
