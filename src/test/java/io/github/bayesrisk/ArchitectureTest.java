@@ -37,6 +37,11 @@ class ArchitectureTest {
               ".internal.network",
               ".neural",
               ".spark",
+              ".internal.io",
+              ".internal.io.arrays",
+              ".internal.io.images",
+              ".internal.io.tables",
+              ".internal.io.models",
               ".io",
               ".eval",
               ".examples")

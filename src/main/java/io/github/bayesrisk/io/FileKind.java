@@ -1,5 +1,15 @@
 package io.github.bayesrisk.io;
 
+import io.github.bayesrisk.internal.io.ByteSource;
+import io.github.bayesrisk.internal.io.FileNames;
+import io.github.bayesrisk.internal.io.arrays.Hdf5Archive;
+import io.github.bayesrisk.internal.io.arrays.IdxFormat;
+import io.github.bayesrisk.internal.io.arrays.MatArchive;
+import io.github.bayesrisk.internal.io.arrays.NamedArrays;
+import io.github.bayesrisk.internal.io.arrays.NiftiHeader;
+import io.github.bayesrisk.internal.io.arrays.NpyFormat;
+import io.github.bayesrisk.internal.io.arrays.NpzArchive;
+import io.github.bayesrisk.internal.io.images.ImageFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -2,11 +2,29 @@ package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.io.ByteSource;
+import io.github.bayesrisk.internal.io.Failures;
+import io.github.bayesrisk.internal.io.FileNames;
+import io.github.bayesrisk.internal.io.arrays.ArrayFile;
+import io.github.bayesrisk.internal.io.arrays.ArrayHeader;
+import io.github.bayesrisk.internal.io.arrays.IdxFormat;
+import io.github.bayesrisk.internal.io.arrays.MatWriter;
+import io.github.bayesrisk.internal.io.arrays.NamedArrays;
+import io.github.bayesrisk.internal.io.arrays.NiftiFiles;
+import io.github.bayesrisk.internal.io.arrays.NiftiHeader.Geometry;
+import io.github.bayesrisk.internal.io.arrays.NpyFormat;
+import io.github.bayesrisk.internal.io.arrays.NpyWriter;
+import io.github.bayesrisk.internal.io.arrays.NpzArchive;
+import io.github.bayesrisk.internal.io.images.ImageFiles;
+import io.github.bayesrisk.internal.io.images.ImagesByName;
+import io.github.bayesrisk.internal.io.images.PictureWriter;
+import io.github.bayesrisk.internal.io.images.TiffWriter;
+import io.github.bayesrisk.internal.io.tables.TableReader;
+import io.github.bayesrisk.internal.io.tables.TableWriter;
 import io.github.bayesrisk.internal.support.AtomicFile;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
-import io.github.bayesrisk.io.NiftiHeader.Geometry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -52,7 +70,7 @@ public final class SampleFiles {
             case IDX -> readArray(path, IdxFormat::parse);
             case NIFTI -> NiftiFiles.read(path);
             case NPZ, HDF5, MAT, MAT_HDF5 -> arrays(kind, path).readOnly();
-            case TABLE -> TableReader.read(ByteSource.of(path), TableFormat.auto());
+            case TABLE -> TableReader.read(ByteSource.of(path), TableFormat.auto().settings);
           };
         });
   }
@@ -92,7 +110,7 @@ public final class SampleFiles {
           if (FileKind.of(path) != FileKind.TABLE) {
             throw new IOException("it is not a table, so read it without a TableFormat");
           }
-          return TableReader.read(ByteSource.of(path), format);
+          return TableReader.read(ByteSource.of(path), format.settings);
         });
   }
 

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.io;
 
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.internal.io.tables.TableSettings;
 import io.github.bayesrisk.internal.support.Require;
-import java.lang.invoke.VarHandle;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
@@ -19,42 +19,16 @@ import org.jspecify.annotations.Nullable;
  * for choosing.
  */
 public final class TableFormat {
-  private static final TableFormat AUTO = new TableFormat();
+  private static final TableFormat AUTO = new TableFormat(new TableSettings());
 
-  // Each is set only on a new copy, before that is returned.
-  @Nullable Boolean header;
-  @Nullable Character separator;
-  @Nullable Character decimalMark;
-  int skippedLines;
-  @Nullable List<String> included;
-  @Nullable List<String> excluded;
-  @Nullable Charset charset;
-  boolean allColumns;
-  boolean allRows;
-  @Nullable String rowLabels;
-  TableGaps.Policy missing = TableGaps.Policy.REFUSE;
-  @Nullable Moments fillFrom;
+  final TableSettings settings;
 
-  private TableFormat() {}
+  private TableFormat(TableSettings settings) {
+    this.settings = settings;
+  }
 
-  private TableFormat with(Consumer<TableFormat> change) {
-    var next = new TableFormat();
-    next.header = header;
-    next.separator = separator;
-    next.decimalMark = decimalMark;
-    next.skippedLines = skippedLines;
-    next.included = included;
-    next.excluded = excluded;
-    next.charset = charset;
-    next.allColumns = allColumns;
-    next.allRows = allRows;
-    next.rowLabels = rowLabels;
-    next.missing = missing;
-    next.fillFrom = fillFrom;
-    change.accept(next);
-    // As a constructor's final fields would, this lets other threads see the copy whole.
-    VarHandle.releaseFence();
-    return next;
+  private TableFormat with(Consumer<TableSettings> change) {
+    return new TableFormat(settings.with(change));
   }
 
   /** Nothing set. */
@@ -121,7 +95,8 @@ public final class TableFormat {
         next -> {
           next.included = null;
           next.excluded =
-              Stream.concat(Stream.ofNullable(excluded).flatMap(List::stream), Stream.of(names))
+              Stream.concat(
+                      Stream.ofNullable(settings.excluded).flatMap(List::stream), Stream.of(names))
                   .toList();
         });
   }
@@ -149,7 +124,7 @@ public final class TableFormat {
    * same format, and their rows stay lined up: see {@code Samples.pairedWith}.
    */
   public TableFormat withIncompleteRowsDropped() {
-    return with(next -> next.missing = TableGaps.Policy.DROP_ROWS);
+    return with(next -> next.missing = TableSettings.Missing.DROP_ROWS);
   }
 
   /**
@@ -160,7 +135,7 @@ public final class TableFormat {
   public TableFormat withMissingCellsFilled() {
     return with(
         next -> {
-          next.missing = TableGaps.Policy.FILL;
+          next.missing = TableSettings.Missing.FILL;
           next.fillFrom = null;
         });
   }
@@ -176,25 +151,26 @@ public final class TableFormat {
 
   @Override
   public String toString() {
-    var settings =
+    var text =
         new StringJoiner(", ", "table format: ", "").setEmptyValue("table format: automatic");
     BiConsumer<String, @Nullable Object> add =
-        (name, value) ->
-            Optional.ofNullable(value).ifPresent(set -> settings.add(name + " " + set));
-    add.accept("header", header);
-    add.accept("separator", separator);
-    add.accept("decimal mark", decimalMark);
-    add.accept("skipped lines", skippedLines == 0 ? null : skippedLines);
-    add.accept("charset", charset);
-    add.accept("columns", included);
-    add.accept("all columns but", excluded);
-    add.accept("all", allRows ? "rows" : null);
-    add.accept("row labels", rowLabels);
+        (name, value) -> Optional.ofNullable(value).ifPresent(set -> text.add(name + " " + set));
+    add.accept("header", settings.header);
+    add.accept("separator", settings.separator);
+    add.accept("decimal mark", settings.decimalMark);
+    add.accept("skipped lines", settings.skippedLines == 0 ? null : settings.skippedLines);
+    add.accept("charset", settings.charset);
+    add.accept("columns", settings.included);
+    add.accept("all columns but", settings.excluded);
+    add.accept("all", settings.allRows ? "rows" : null);
+    add.accept("row labels", settings.rowLabels);
     add.accept(
         "missing cells",
-        missing == TableGaps.Policy.REFUSE
+        settings.missing == TableSettings.Missing.REFUSE
             ? null
-            : missing == TableGaps.Policy.FILL ? "filled" : "dropped with their rows");
-    return settings.toString();
+            : settings.missing == TableSettings.Missing.FILL
+                ? "filled"
+                : "dropped with their rows");
+    return text.toString();
   }
 }

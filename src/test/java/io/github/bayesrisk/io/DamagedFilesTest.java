@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.bayesrisk.ChildJvm;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.TestData;
+import io.github.bayesrisk.internal.io.arrays.NpyFormat;
+import io.github.bayesrisk.internal.io.arrays.NpzArchive;
 import io.github.bayesrisk.internal.support.AtomicFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;

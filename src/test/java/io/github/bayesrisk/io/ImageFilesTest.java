@@ -10,6 +10,7 @@ import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.io.images.ImageFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;

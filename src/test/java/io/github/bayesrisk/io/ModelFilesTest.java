@@ -14,6 +14,8 @@ import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.io.arrays.NpzArchive;
+import io.github.bayesrisk.internal.io.models.ModelArchive;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

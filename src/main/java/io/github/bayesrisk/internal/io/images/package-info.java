@@ -1,0 +1,2 @@
+/** Image files: TIFF stacks, PNG, JPEG and BMP, and folders of them. */
+package io.github.bayesrisk.internal.io.images;

@@ -1,0 +1,112 @@
+package io.github.bayesrisk.internal.io.models;
+
+import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.PredictionIntervals;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.mixture.Component;
+import io.github.bayesrisk.internal.mixture.Mixture;
+import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.mixture.MixtureEstimator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.ejml.data.DMatrixRMaj;
+
+/** The arrays of a saved map, and of a mixture of maps. */
+public final class MapFormat {
+  private MapFormat() {}
+
+  public static ModelArchive.Builder add(
+      ModelArchive.Builder archive, String suffix, LowRankMap map) {
+    AffineMap content = Internals.open(map, AffineMap.class);
+    return archive
+        .text("input_unit", content.inputScale().unit().name())
+        .number("input_magnitude" + suffix, content.inputScale().magnitude())
+        .text("output_unit", content.outputUnit().name())
+        .names("input_names", map.inputNames())
+        .names("output_names", map.outputNames())
+        .shape("input_shape", map.inputShape())
+        .shape("output_shape", map.outputShape())
+        .matrix("encoder" + suffix, map.encoder())
+        .matrix("decoder" + suffix, map.decoder())
+        .vector("bias" + suffix, map.bias());
+  }
+
+  public static ModelArchive.Builder addMixture(
+      ModelArchive.Builder archive, MixtureEstimator mixture) {
+    archive.text("description", mixture.description());
+    List<Component> components = Internals.open(mixture, Mixture.class).components();
+    double[] logWeights = new double[mixture.size()];
+    for (int k = 0; k < logWeights.length; k++) {
+      Component component = components.get(k);
+      logWeights[k] = component.logWeight();
+      add(archive, "_" + k, Internals.wrap(component.map(), LowRankMap.class))
+          .vector("squared_errors_" + k, component.squaredErrors().data)
+          .vector("mean_" + k, component.mean().data)
+          .matrix("whitening_" + k, component.whitening().toMatrix())
+          .matrix("normals_" + k, component.normals())
+          .matrix("error_root_" + k, component.errorRoot().get());
+    }
+    return archive.vector("log_weights", logWeights);
+  }
+
+  public static ModelArchive.Builder addIntervals(
+      ModelArchive.Builder archive, PredictionIntervals intervals) {
+    return add(archive.text("description", intervals.map().description()), "", intervals.map())
+        .number("level", intervals.level())
+        .vector("half_widths", intervals.halfWidths());
+  }
+
+  public static PredictionIntervals readIntervals(ModelArchive archive) throws IOException {
+    return PredictionIntervals.of(
+        read(archive, ""), archive.number("level"), archive.matrix("half_widths").data);
+  }
+
+  public static LowRankMap read(ModelArchive archive, String suffix) throws IOException {
+    LowRankMap map =
+        LowRankMap.of(archive.matrix("encoder" + suffix), archive.matrix("decoder" + suffix))
+            .withBias(archive.matrix("bias" + suffix).data)
+            .withShapes(archive.shape("input_shape"), archive.shape("output_shape"))
+            .withDescription(archive.text("description"));
+    if (archive.version() == 1) {
+      return map;
+    }
+    var input =
+        new Scale(
+            Scale.Unit.valueOf(archive.text("input_unit")),
+            archive.number("input_magnitude" + suffix));
+    return Internals.wrap(
+        Internals.open(map, AffineMap.class)
+            .withNames(archive.names("input_names"), archive.names("output_names"))
+            .withScales(input, Scale.Unit.valueOf(archive.text("output_unit"))),
+        LowRankMap.class);
+  }
+
+  public static MixtureEstimator readMixture(ModelArchive archive) throws IOException {
+    List<Component> components = new ArrayList<>();
+    for (double logWeight : archive.matrix("log_weights").data) {
+      String suffix = "_" + components.size();
+      int outputs = archive.shape("output_shape").size();
+      DMatrixRMaj errorRoot =
+          archive.version() == 1
+              ? new DMatrixRMaj(0, outputs)
+              : archive.matrix("error_root" + suffix);
+      Expect.shape(Shape.of(outputs), "an error root's rows", Shape.of(errorRoot.numCols));
+      components.add(
+          Component.of(
+              Internals.open(read(archive, suffix), AffineMap.class),
+              archive.matrix("squared_errors" + suffix),
+              new Lazy<>(() -> errorRoot),
+              archive.matrix("mean" + suffix),
+              archive.matrix("whitening" + suffix),
+              archive.matrix("normals" + suffix),
+              logWeight));
+    }
+    return Internals.wrap(
+        new Mixture(components, archive.text("description")), MixtureEstimator.class);
+  }
+}

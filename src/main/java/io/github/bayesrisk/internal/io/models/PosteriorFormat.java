@@ -1,0 +1,151 @@
+package io.github.bayesrisk.internal.io.models;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Posterior;
+import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Projection;
+import io.github.bayesrisk.internal.lowrank.Statement;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.support.Require;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arrays of a saved posterior: its problem, from which it is solved again, and one number for
+ * the held-out error that its samples showed.
+ */
+public final class PosteriorFormat {
+  /** Where the input and the target come from. */
+  private enum Sides {
+    /** The signal, for both. */
+    SIGNAL,
+    /** The operator gives the input. */
+    INVERSE,
+    /** The operator gives the target. */
+    FORWARD,
+    /** The signal is an input and a target side by side. */
+    PAIRS
+  }
+
+  private static final String SIGNAL_ERROR = "held_out_signal_error";
+
+  private PosteriorFormat() {}
+
+  public static ModelArchive.Builder add(ModelArchive.Builder archive, Problem problem) {
+    Statement statement = problem.statement();
+    Projection input = statement.input();
+    Projection target = statement.target();
+    ForwardOperator operator = input.operator() != null ? input.operator() : target.operator();
+    Sides sides =
+        input.isPart()
+            ? Sides.PAIRS
+            : operator == null
+                ? Sides.SIGNAL
+                : input.operator() != null ? Sides.INVERSE : Sides.FORWARD;
+    MomentsFormat.add(archive, statement.moments())
+        .text("problem", statement.name())
+        .text("sides", sides.name())
+        .integer("affine", statement.centred() ? 1 : 0)
+        .number("ridge", statement.ridge())
+        .vector(
+            SIGNAL_ERROR,
+            statement.moments().sampling().canValidate()
+                ? new double[] {problem.heldOut().signalError()}
+                : new double[0]);
+    addSide(archive, "observed", input, statement.noise());
+    addSide(archive, "target", target, statement.targetNoise());
+    return operator == null ? archive : OperatorFormat.add(archive, operator);
+  }
+
+  private static void addSide(
+      ModelArchive.Builder archive, String name, Projection side, Noise noise) {
+    archive
+        .shape(name + "_shape", side.shape())
+        .text(name + "_unit", side.unit().name())
+        .names(name + "_names", side.names())
+        .vector(name + "_gains", side.gains());
+    if (!noise.isIndependent()) {
+      archive.matrix(name + "_noise_covariance", noise.covariance(side.size()));
+    } else {
+      double[] variances = noise.variances(noise.sigma().isPresent() ? 1 : side.size());
+      archive.vector(name + "_noise_sigma", Arrays.stream(variances).map(Math::sqrt).toArray());
+    }
+  }
+
+  public static Posterior read(ModelArchive archive, @Nullable ForwardOperator given)
+      throws IOException {
+    SignalMoments moments = MomentsFormat.read(archive);
+    Sides sides = Sides.valueOf(archive.text("sides"));
+    ForwardOperator operator =
+        sides == Sides.INVERSE || sides == Sides.FORWARD
+            ? OperatorFormat.read(archive, given)
+            : null;
+    Projection input =
+        side(
+            archive,
+            "observed",
+            sides == Sides.INVERSE ? operator : null,
+            sides == Sides.PAIRS ? 0 : -1);
+    Projection target =
+        side(
+            archive,
+            "target",
+            sides == Sides.FORWARD ? operator : null,
+            sides == Sides.PAIRS ? input.size() : -1);
+    int size =
+        sides == Sides.PAIRS
+            ? input.size() + target.size()
+            : sides == Sides.FORWARD ? input.size() : target.size();
+    Expect.shape(Shape.of(size), "the moments' samples", moments.shape());
+    var statement =
+        new Statement(
+            archive.text("problem"),
+            moments,
+            input,
+            noise(archive, "observed"),
+            target,
+            noise(archive, "target"),
+            Require.nonNegative("ridge", archive.number("ridge")),
+            archive.integer("affine") != 0);
+    OptionalDouble known =
+        Arrays.stream(archive.matrix(SIGNAL_ERROR).data)
+            .map(error -> Require.nonNegative("the held-out error", error))
+            .findFirst();
+    return Internals.wrap(new Problem(statement, known), BayesRisk.class).posterior();
+  }
+
+  private static Projection side(
+      ModelArchive archive, String name, @Nullable ForwardOperator operator, int firstValue)
+      throws IOException {
+    Shape shape = archive.shape(name + "_shape");
+    if (operator != null) {
+      Expect.shape(operator.outputShape(), "the " + name + " samples", shape);
+    }
+    double[] gains = archive.matrix(name + "_gains").data;
+    Arrays.stream(Require.finite("the gains", gains, gains.length == 0 ? 0 : shape.size()))
+        .forEach(gain -> Require.positive("a gain", gain));
+    return new Projection(
+        shape,
+        Scale.Unit.valueOf(archive.text(name + "_unit")),
+        archive.names(name + "_names"),
+        operator,
+        firstValue,
+        gains);
+  }
+
+  private static Noise noise(ModelArchive archive, String name) throws IOException {
+    if (archive.has(name + "_noise_covariance")) {
+      return Noise.correlated(archive.matrix(name + "_noise_covariance"));
+    }
+    double[] sigmas = archive.matrix(name + "_noise_sigma").data;
+    return sigmas.length == 1 ? Noise.white(sigmas[0]) : Noise.perCoordinate(sigmas);
+  }
+}

@@ -1,0 +1,2 @@
+/** What all file formats share: sources of bytes, number types, codecs and failures. */
+package io.github.bayesrisk.internal.io;

@@ -1,0 +1,2 @@
+/** Tables of delimited text. */
+package io.github.bayesrisk.internal.io.tables;
