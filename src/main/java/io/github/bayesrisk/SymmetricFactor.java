@@ -1,14 +1,14 @@
 package io.github.bayesrisk;
 
-import io.github.bayesrisk.internal.linalg.ColumnSpace;
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
-import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
-import io.github.bayesrisk.internal.linalg.Semidefinite;
-import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.Householder;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
+import io.github.bayesrisk.internal.linalg.dense.Svd;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;

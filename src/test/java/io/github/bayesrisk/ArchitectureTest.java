@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import io.github.bayesrisk.internal.linalg.dense.KernelChoice;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -20,9 +21,13 @@ class ArchitectureTest {
               ".limits",
               ".internal.support",
               ".internal.linalg",
+              ".internal.linalg.transform",
+              ".internal.linalg.dense",
+              ".internal.linalg.openblas",
               ".linalg",
               ".data",
               ".internal.samples",
+              ".internal.covariance",
               ".internal.noise",
               ".forward",
               ".internal.solve",
@@ -59,6 +64,9 @@ class ArchitectureTest {
       ArchRuleDefinition.noClasses()
           .that()
           .resideInAPackage(ORDER.get(i))
+          // It loads the back end that implements its own package's contract.
+          .and()
+          .doNotBelongToAnyOf(KernelChoice.class)
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(ORDER.subList(i + 1, ORDER.size()).toArray(String[]::new))
@@ -71,7 +79,7 @@ class ArchitectureTest {
   void onlyLinalgAndNeuralKnowTheBackEnds() {
     ArchRuleDefinition.noClasses()
         .that()
-        .resideOutsideOfPackages(ROOT + ".internal.linalg", ROOT + ".neural")
+        .resideOutsideOfPackages(ROOT + ".internal.linalg..", ROOT + ".neural")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.bytedeco..", "org.ejml..decomposition..", "org.ejml..factory..")

@@ -1,9 +1,9 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.CosineTransform;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;
 

@@ -6,7 +6,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.SpectralNorm;
+import io.github.bayesrisk.internal.linalg.dense.SpectralNorm;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.InGroups;
 import io.github.bayesrisk.internal.solve.Outcome;

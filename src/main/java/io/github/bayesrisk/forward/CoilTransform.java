@@ -1,6 +1,6 @@
 package io.github.bayesrisk.forward;
 
-import io.github.bayesrisk.internal.linalg.Fourier;
+import io.github.bayesrisk.internal.linalg.transform.Fourier;
 import io.github.bayesrisk.internal.support.PerThread;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Internals;
 import java.util.Optional;

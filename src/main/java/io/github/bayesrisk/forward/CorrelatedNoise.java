@@ -2,9 +2,9 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Semidefinite;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;

@@ -3,7 +3,7 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.SpectralNorm;
+import io.github.bayesrisk.internal.linalg.dense.SpectralNorm;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Fourier;
+import io.github.bayesrisk.internal.linalg.transform.Fourier;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;

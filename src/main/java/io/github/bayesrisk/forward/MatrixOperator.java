@@ -2,9 +2,9 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;

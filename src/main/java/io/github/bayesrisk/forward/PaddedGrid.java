@@ -1,11 +1,11 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Fourier;
-import io.github.bayesrisk.internal.linalg.FourierFilter;
 import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Selection.Channel;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.transform.Fourier;
+import io.github.bayesrisk.internal.linalg.transform.FourierFilter;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.PerThread;

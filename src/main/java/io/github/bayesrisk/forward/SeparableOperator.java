@@ -2,8 +2,8 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.AxisProducts;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.dense.AxisProducts;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Optional;

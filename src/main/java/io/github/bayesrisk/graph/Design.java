@@ -1,9 +1,9 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.internal.linalg.Cholesky;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package io.github.bayesrisk.graph;
 
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Semidefinite;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;

@@ -1,9 +1,9 @@
 package io.github.bayesrisk.graph;
 
-import io.github.bayesrisk.internal.linalg.DefiniteFactor;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.DefiniteFactor;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;

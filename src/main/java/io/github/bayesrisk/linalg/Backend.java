@@ -1,6 +1,6 @@
 package io.github.bayesrisk.linalg;
 
-import io.github.bayesrisk.internal.linalg.KernelChoice;
+import io.github.bayesrisk.internal.linalg.dense.KernelChoice;
 
 /**
  * The library that runs the heavy linear algebra.

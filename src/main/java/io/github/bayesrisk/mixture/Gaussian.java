@@ -1,8 +1,8 @@
 package io.github.bayesrisk.mixture;
 
-import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.dense.Householder;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import io.github.bayesrisk.internal.network.NetworkProblem;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.restore;
 
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
-import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import io.github.bayesrisk.internal.support.Parallel;
 import org.ejml.data.DMatrixRMaj;
 

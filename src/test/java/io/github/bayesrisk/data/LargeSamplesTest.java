@@ -12,7 +12,7 @@ import io.github.bayesrisk.eval.Comparison;
 import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.limits.TooLargeException;
 import java.util.Arrays;

@@ -157,7 +157,7 @@ public final class Vectors {
   }
 
   /** The indices of {@code values}, largest value first; ties keep their order. */
-  static int[] descendingOrder(double[] values) {
+  public static int[] descendingOrder(double[] values) {
     Integer[] boxed = new Integer[values.length];
     Arrays.setAll(boxed, i -> i);
     Arrays.sort(boxed, (i, j) -> Double.compare(values[j], values[i]));
@@ -166,7 +166,7 @@ public final class Vectors {
     return order;
   }
 
-  static int[] naturalOrder(int length) {
+  public static int[] naturalOrder(int length) {
     int[] order = new int[length];
     Arrays.setAll(order, i -> i);
     return order;

@@ -1,2 +1,2 @@
-/** Internal: the dense kernels, on OpenBLAS or on EJML. Not part of the API. */
+/** Internal: loops over vectors, matrices and the axes of arrays. Not part of the API. */
 package io.github.bayesrisk.internal.linalg;

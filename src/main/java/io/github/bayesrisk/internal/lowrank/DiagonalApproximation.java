@@ -1,8 +1,8 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.covariance.Spectrum;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.moments.Spectrum;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.KernelChoice;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.KernelChoice;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.List;

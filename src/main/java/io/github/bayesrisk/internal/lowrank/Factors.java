@@ -1,8 +1,8 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import java.io.Serializable;
 import org.ejml.data.DMatrixRMaj;
 

@@ -1,12 +1,12 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.linalg.Cholesky;
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Householder;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;

@@ -1,11 +1,11 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.ColumnSpace;
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
-import io.github.bayesrisk.internal.linalg.SymmetricEigen;
+import io.github.bayesrisk.internal.linalg.dense.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import org.ejml.data.DMatrixRMaj;
 
 /**

@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
-import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Optional;
 import java.util.function.Function;

@@ -1,12 +1,12 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.BlockLanczos;
-import io.github.bayesrisk.internal.linalg.Dense;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.BlockLanczos;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
 import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.support.Lazy;
 import java.util.HashMap;
 import java.util.Map;

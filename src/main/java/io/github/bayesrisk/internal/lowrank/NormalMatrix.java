@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.CosineTransform;
-import io.github.bayesrisk.internal.moments.FrequencyBins;
-import io.github.bayesrisk.internal.moments.Periodogram;
-import io.github.bayesrisk.internal.moments.Spectrum;
+import io.github.bayesrisk.internal.covariance.FrequencyBins;
+import io.github.bayesrisk.internal.covariance.Periodogram;
+import io.github.bayesrisk.internal.covariance.Spectrum;
+import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import java.util.function.Consumer;
 import org.ejml.data.DMatrixRMaj;
 

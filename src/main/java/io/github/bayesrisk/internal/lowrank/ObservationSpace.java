@@ -1,15 +1,15 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Cholesky;
-import io.github.bayesrisk.internal.linalg.CosineTransform;
+import io.github.bayesrisk.internal.covariance.FrequencyBins;
+import io.github.bayesrisk.internal.covariance.Periodogram;
+import io.github.bayesrisk.internal.covariance.Spectrum;
+import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.moments.FrequencyBins;
-import io.github.bayesrisk.internal.moments.Periodogram;
-import io.github.bayesrisk.internal.moments.Spectrum;
-import io.github.bayesrisk.internal.moments.StructuredCovariance;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
+import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Parallel;

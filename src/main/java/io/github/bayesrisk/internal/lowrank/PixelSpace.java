@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.forward.Inpainting;
-import io.github.bayesrisk.internal.linalg.CosineTransform;
+import io.github.bayesrisk.internal.covariance.Spectrum;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.moments.Spectrum;
+import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.solve.Stopping;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.ColumnSpace;
-import io.github.bayesrisk.internal.linalg.Householder;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.dense.Householder;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 

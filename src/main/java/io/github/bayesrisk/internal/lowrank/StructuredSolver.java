@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.covariance.Spectrum;
+import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.moments.Spectrum;
-import io.github.bayesrisk.internal.moments.StructuredCovariance;
 import io.github.bayesrisk.internal.solve.ConjugateGradients;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.solve.Stopping;

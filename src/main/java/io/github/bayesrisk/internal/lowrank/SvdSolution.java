@@ -1,6 +1,6 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
 import java.util.function.Function;
 
 /** The solution from an SVD, which answers for every rank. */

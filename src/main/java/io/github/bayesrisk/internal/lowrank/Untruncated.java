@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.internal.linalg.Cholesky;
-import io.github.bayesrisk.internal.linalg.ColumnSpace;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
+import io.github.bayesrisk.internal.linalg.dense.ColumnSpace;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

@@ -1,8 +1,8 @@
 package io.github.bayesrisk.internal.mixture;
 
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.List;

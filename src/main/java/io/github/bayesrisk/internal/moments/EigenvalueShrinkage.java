@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.moments;
 
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.Svd;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.UnaryOperator;

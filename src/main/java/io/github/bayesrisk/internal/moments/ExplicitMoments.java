@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.moments;
 
-import io.github.bayesrisk.internal.linalg.Cholesky;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.SymmetricEigen;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.linalg.GramSum;
-import io.github.bayesrisk.internal.linalg.IntegerGramSum;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.GramSum;
+import io.github.bayesrisk.internal.linalg.dense.IntegerGramSum;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;

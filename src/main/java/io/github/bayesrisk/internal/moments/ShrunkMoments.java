@@ -2,9 +2,10 @@ package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Dense;
+import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 

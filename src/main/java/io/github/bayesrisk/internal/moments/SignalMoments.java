@@ -2,6 +2,7 @@ package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Names;

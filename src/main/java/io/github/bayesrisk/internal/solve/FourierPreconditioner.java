@@ -2,10 +2,10 @@ package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Padding;
-import io.github.bayesrisk.internal.linalg.Fourier;
-import io.github.bayesrisk.internal.linalg.FourierFilter;
 import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Selection.Channel;
+import io.github.bayesrisk.internal.linalg.transform.Fourier;
+import io.github.bayesrisk.internal.linalg.transform.FourierFilter;
 import io.github.bayesrisk.internal.solve.ConjugateGradients.LinearMap;
 import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Arrays;

@@ -2,11 +2,11 @@ package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.internal.linalg.Cholesky;
-import io.github.bayesrisk.internal.linalg.Dense;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
+import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Optional;
 import java.util.function.UnaryOperator;

@@ -2,10 +2,10 @@ package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.Convolution;
-import io.github.bayesrisk.internal.linalg.Fourier;
 import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Selection.Channel;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.transform.Fourier;
 import io.github.bayesrisk.internal.support.Grid;
 import java.util.Arrays;
 

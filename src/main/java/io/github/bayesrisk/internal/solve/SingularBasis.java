@@ -2,11 +2,11 @@ package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.AxisProducts;
-import io.github.bayesrisk.internal.linalg.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Svd;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.AxisProducts;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.Svd;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.List;
