@@ -31,7 +31,7 @@ final class SampleCopies {
     Shape shape = Shape.of(Array.getLength(rows[0]));
     int size = shape.size();
     Blocks.requireRoom(rows.length, size, encoding);
-    int rowsPerBlock = Math.max(1, (1 << 22) / size);
+    int rowsPerBlock = Memory.rowsPerBatch(size);
     Block[] blocks = new Block[Parallel.parts(rows.length, rowsPerBlock)];
     Parallel.forEach(
         blocks.length,

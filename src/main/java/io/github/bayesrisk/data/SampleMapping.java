@@ -24,9 +24,6 @@ final class SampleMapping {
   /** Matrix products need about this many rows to run at full speed. */
   private static final int PRODUCT_ROWS = 256;
 
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int MAX_PRODUCT_VALUES = 1 << 22;
-
   /** Gives the values of {@code count} output samples; they start at {@code from} in the batch. */
   private interface Worker {
     double[] fill(Samples batch, int firstOfBatch, int from, int count);
@@ -90,7 +87,7 @@ final class SampleMapping {
     int rows =
         Math.max(
             ROW_BLOCK_VALUES / widest(),
-            Math.max(1, Math.min(wantedRows, MAX_PRODUCT_VALUES / widest())));
+            Math.max(1, Math.min(wantedRows, Memory.rowsPerBatch(widest()))));
     return inParallel(
         rows,
         () -> {

@@ -26,9 +26,6 @@ public final class FeatureGraph {
 
   private static final int MAX_EDGES = 20_000_000;
 
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BLOCK_ENTRIES = 1 << 22;
-
   final int[] from;
   final int[] to;
   final double[] covariances;
@@ -138,7 +135,7 @@ public final class FeatureGraph {
   private static FeatureGraph scan(
       int features, BiFunction<Integer, Integer, DMatrixRMaj> rows, double threshold) {
     List<Edge> edges = new ArrayList<>();
-    int step = Math.max(1, BLOCK_ENTRIES / features);
+    int step = Memory.rowsPerBatch(features);
     for (int first = 0; first < features; first += step) {
       DMatrixRMaj block = rows.apply(first, Math.min(features, first + step));
       for (int i = 0; i < block.numRows; i++) {

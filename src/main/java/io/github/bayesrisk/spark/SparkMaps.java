@@ -2,6 +2,7 @@ package io.github.bayesrisk.spark;
 
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
@@ -29,9 +30,6 @@ public final class SparkMaps {
   /** Rows are multiplied this many at a time, or fewer if they would exceed this many values. */
   private static final int BLOCK_ROWS = 256;
 
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BLOCK_VALUES = 1 << 22;
-
   private SparkMaps() {}
 
   /**
@@ -58,7 +56,8 @@ public final class SparkMaps {
         Math.max(
             1,
             Math.min(
-                BLOCK_ROWS, BLOCK_VALUES / (map.inputShape().size() + map.outputShape().size())));
+                BLOCK_ROWS,
+                Memory.rowsPerBatch(map.inputShape().size() + map.outputShape().size())));
     JavaRDD<InternalRow> source = DeferredRows.of(dataset);
     Broadcast<Parcel<LowRankMap>> shared =
         JavaSparkContext.fromSparkContext(source.context()).broadcast(new Parcel<>(map));

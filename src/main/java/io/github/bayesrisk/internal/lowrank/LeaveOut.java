@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import io.github.bayesrisk.internal.moments.Examples;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -32,9 +33,6 @@ final class LeaveOut {
    * @param inflation the factor by which leaving it out multiplies an error that is unrelated to it
    */
   record Errors(double heldOut, double inSample, double inflation) {}
-
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BATCH_VALUES = 1 << 22;
 
   /** The hat matrix of a batch grows with the square of its rows. */
   private static final int MOST_ROWS = 256;
@@ -156,7 +154,7 @@ final class LeaveOut {
   }
 
   private int mostRows() {
-    return Math.max(1, Math.min(MOST_ROWS, BATCH_VALUES / statement.moments().shape().size()));
+    return Math.min(MOST_ROWS, Memory.rowsPerBatch(statement.moments().shape().size()));
   }
 
   private static Errors mean(

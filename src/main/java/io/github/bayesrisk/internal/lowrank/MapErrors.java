@@ -7,13 +7,12 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.Householder;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /** The exact expected squared errors of a map that is given by its factors and bias. */
 final class MapErrors {
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BLOCK_VALUES = 1 << 22;
 
   private final Statement statement;
   private final Factors factors;
@@ -46,7 +45,7 @@ final class MapErrors {
     int rows = joint.inputRoot().numRows - (joint.centred() ? 0 : 1);
     DMatrixRMaj codes =
         Dense.multiplyTransB(Matrices.topView(joint.inputRoot(), rows), factors.encoder());
-    int step = Math.max(1, BLOCK_VALUES / errors.length);
+    int step = Memory.rowsPerBatch(errors.length);
     for (int from = 0; from < rows; from += step) {
       int to = Math.min(rows, from + step);
       DMatrixRMaj residuals = Dense.multiply(Matrices.rows(codes, from, to), factors.decoderRows());

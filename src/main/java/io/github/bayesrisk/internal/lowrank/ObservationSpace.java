@@ -12,6 +12,7 @@ import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,9 +30,6 @@ final class ObservationSpace {
    * A value whose variance is below this share of the largest is rounding error, and shows nothing.
    */
   private static final double BLIND = 1e-26;
-
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BLOCK_VALUES = 1 << 22;
 
   private final StructuredCovariance covariance;
   private final Measurement measurement;
@@ -92,7 +90,8 @@ final class ObservationSpace {
         Math.max(
             1,
             Math.min(
-                size / Parallel.workers(), BLOCK_VALUES / Math.max(size, measurement.inputs())));
+                size / Parallel.workers(),
+                Memory.rowsPerBatch(Math.max(size, measurement.inputs()))));
     Parallel.forEach(
         Parallel.parts(size, step),
         part -> {

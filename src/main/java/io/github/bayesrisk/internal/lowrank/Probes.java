@@ -5,6 +5,7 @@ import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.AxisLines;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -80,7 +81,7 @@ final class Probes {
     int[] owners = lattice(input, wanted);
     int count = Arrays.stream(owners).max().orElseThrow() + 1;
     double[] sums = new double[output.size()];
-    int step = Math.max(1, BUDGET / Math.max(owners.length, sums.length));
+    int step = Memory.rowsPerBatch(Math.max(owners.length, sums.length));
     for (int first = 0; first < count; first += step) {
       DMatrixRMaj probes = Matrices.allocate(Math.min(step, count - first), owners.length);
       SplittableRandom signs = Seeds.PROBES.stream(0, first);

@@ -10,6 +10,7 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -35,9 +36,6 @@ public record Projection(
     double[] gains) {
   /** Enough random signals to find a value's typical size to within a factor of two. */
   private static final int PROBES = 8;
-
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int VALUES_PER_SLICE = 1 << 22;
 
   /** The signal itself, in this shape. */
   public static Projection whole(Shape shape, SignalMoments signal) {
@@ -135,7 +133,7 @@ public record Projection(
     DMatrixRMaj result = Matrices.allocate(rows.numRows, to.size());
     Samples.wrap(rows, from)
         .forEachBatch(
-            Math.max(1, VALUES_PER_SLICE / Math.max(from.size(), to.size())),
+            Memory.rowsPerBatch(Math.max(from.size(), to.size())),
             (first, slice) -> {
               Samples image = function.apply(slice);
               Expect.shape(to, "the operator's result", image.shape());

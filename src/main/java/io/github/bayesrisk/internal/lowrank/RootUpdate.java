@@ -5,6 +5,7 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
+import io.github.bayesrisk.internal.support.Memory;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -23,9 +24,6 @@ final class RootUpdate implements Influence {
 
   /** The rounding in the sum of a row of squares that is 1. */
   private static final double LEVERAGE_ROUNDING = 1e-15;
-
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BLOCK_VALUES = 1 << 22;
 
   private final PivotedFactor factor;
   private final DMatrixRMaj errors;
@@ -72,7 +70,7 @@ final class RootUpdate implements Influence {
    */
   double[] squaredResiduals(int from, int to, int targets) {
     double[] sums = new double[targets];
-    int step = Math.max(1, BLOCK_VALUES / errors.numCols);
+    int step = Memory.rowsPerBatch(errors.numCols);
     for (int first = from; first < to; first += step) {
       var units = new DMatrixRMaj(Math.min(step, to - first), errors.numRows);
       for (int i = 0; i < units.numRows; i++) {

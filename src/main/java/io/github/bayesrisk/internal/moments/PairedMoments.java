@@ -9,6 +9,7 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Householder;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Optional;
@@ -23,8 +24,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
 // The compiler takes any package named "internal" for the JDK's, and guards its lambdas.
 @SuppressWarnings("serial")
 public final class PairedMoments {
-  /** Rows are taken in blocks of this many values, 34 MB, which bounds the memory. */
-  private static final int BLOCK_VALUES = 1 << 22;
 
   /** A residual variance that is at least this share of the whole keeps about nine digits. */
   private static final double RESOLUTION = 1e-7;
@@ -53,7 +52,8 @@ public final class PairedMoments {
   public static SignalMoments of(Partitions pairs, int width) {
     return pairs.reduce(
         batches -> {
-          var blocks = new Rebatched(batches, size -> Math.max(4 * width, BLOCK_VALUES / size));
+          var blocks =
+              new Rebatched(batches, size -> Math.max(4 * width, Memory.rowsPerBatch(size)));
           SignalMoments total = of(blocks.next(), width).withoutExamples();
           while (blocks.hasNext()) {
             total = merge(total, of(blocks.next(), width).withoutExamples(), width);
@@ -122,7 +122,7 @@ public final class PairedMoments {
   /** A QR factorisation of the centred samples, updated block by block. */
   private SignalMoments byReflections() {
     int blockRows =
-        Math.min(joined.count(), Math.max(2 * inputs, Math.min(4096, BLOCK_VALUES / size)));
+        Math.min(joined.count(), Math.max(2 * inputs, Math.min(4096, Memory.rowsPerBatch(size))));
 
     Mean mean = Mean.empty(size);
     double[] omitted = new double[size];

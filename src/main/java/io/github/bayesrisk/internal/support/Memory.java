@@ -20,7 +20,15 @@ public final class Memory {
   /** The rest of the heap is left for the collector to work in. */
   private static final double USABLE_SHARE = 0.92;
 
+  /** The values in a batch of rows: 34 MB, which is enough for fast products. */
+  private static final int BATCH_VALUES = 1 << 22;
+
   private Memory() {}
+
+  /** How many rows of this length to work on at a time, so that memory stays bounded. */
+  public static int rowsPerBatch(int length) {
+    return Math.max(1, BATCH_VALUES / length);
+  }
 
   /**
    * Runs work, and refuses it by name if it runs out of memory. Where guards are nested the

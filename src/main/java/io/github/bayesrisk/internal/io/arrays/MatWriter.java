@@ -3,6 +3,7 @@ package io.github.bayesrisk.internal.io.arrays;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.io.NumberType;
 import io.github.bayesrisk.internal.support.AtomicFile;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
@@ -31,9 +32,6 @@ public final class MatWriter {
 
   /** MATLAB's limit is 2 GB a variable, of which its description takes a little. */
   private static final double MAX_BYTES = 2e9;
-
-  /** Samples are transposed several at a time, for the cache, and within 32 MB of doubles. */
-  private static final int BATCH_VALUES = 1 << 22;
 
   // The codes of the data types in a tag, and then of the classes of an array.
   private static final int INT8 = 1;
@@ -116,7 +114,7 @@ public final class MatWriter {
     Arrays.setAll(parts, part -> littleEndian(axes[0] * columns.length * type.bytes()));
     int size = samples.shape().size();
     samples.forEachBatch(
-        Math.max(1, BATCH_VALUES / size),
+        Memory.rowsPerBatch(size),
         (first, batch) -> {
           double[] values = batch.toMatrix().data;
           Ranges.forEach(
