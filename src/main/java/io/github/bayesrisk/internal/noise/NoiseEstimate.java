@@ -2,8 +2,8 @@ package io.github.bayesrisk.internal.noise;
 
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.linalg.CosineTransform;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.support.Grid;
 import java.util.ArrayList;
 import java.util.Arrays;
