@@ -45,15 +45,6 @@ final class Batches implements SampleReader {
     }
   }
 
-  static void forEachPair(Samples samples, Samples other, Samples.PairConsumer consumer) {
-    try (SampleReader others = other.reader()) {
-      forEach(
-          samples,
-          Math.min(rows(samples), rows(other)),
-          (first, batch) -> consumer.accept(first, batch, others.next(batch.count())));
-    }
-  }
-
   /** All batches of a stream, in memory. */
   static Blocks collect(Samples samples) {
     Blocks.requireRoom(samples.count(), samples.shape().size(), samples.encoding());

@@ -3,6 +3,7 @@ package io.github.bayesrisk.data;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Names;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.ScaleRules;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,7 +47,9 @@ final class Concatenation {
       Scale scale = Scale.of(join(pixels));
       String name = "part " + parts.indexOf(pixels.get(0));
       for (int i = 0; i < parts.size(); i++) {
-        scale.requireMatches(name, parts.get(i), "part " + i);
+        if (parts.get(i).unit() != Scale.Unit.PIXELS) {
+          ScaleRules.requireMatch(scale.as(name), Scale.of(parts.get(i)).as("part " + i));
+        }
       }
     }
   }

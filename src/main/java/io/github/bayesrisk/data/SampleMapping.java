@@ -4,6 +4,7 @@ import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.ShortBlocks;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,12 +70,9 @@ final class SampleMapping {
 
   /** In blocks that are tall enough for matrix products, which share out their own work. */
   Samples byProducts(UnaryOperator<DMatrixRMaj> function) {
-    return byBlocks(PRODUCT_ROWS, (first, block) -> function.apply(block));
-  }
-
-  /** In blocks that stay in the cache. */
-  Samples byShortBlocks(UnaryOperator<DMatrixRMaj> function) {
-    return byBlocks(1, (first, block) -> function.apply(block));
+    return byBlocks(
+        function instanceof ShortBlocks ? 1 : PRODUCT_ROWS,
+        (first, block) -> function.apply(block));
   }
 
   Samples byBlocks(Samples.BlockFunction function) {

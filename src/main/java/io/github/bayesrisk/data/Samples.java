@@ -54,13 +54,6 @@ public final class Samples {
     void accept(int first, Samples batch);
   }
 
-  /** Receives consecutive samples of two sets, in memory. */
-  @FunctionalInterface
-  public interface PairConsumer {
-    /** Takes the two batches that start at sample {@code first}. */
-    void accept(int first, Samples batch, Samples otherBatch);
-  }
-
   /** Samples to fit on, and samples held out. */
   public record Split(Samples train, Samples test) {}
 
@@ -533,14 +526,6 @@ public final class Samples {
   }
 
   /**
-   * As {@link #mapBlocks(Shape, UnaryOperator)}, in blocks that stay in the cache. That suits a
-   * function that multiplies along the axes of each sample, and so needs no tall block.
-   */
-  public Samples mapShortBlocks(Shape outputShape, UnaryOperator<DMatrixRMaj> function) {
-    return new SampleMapping(this, outputShape, Encoding.DOUBLES).byShortBlocks(function);
-  }
-
-  /**
    * As {@link #mapBlocks(Shape, UnaryOperator)}, for a function that needs the samples' numbers, as
    * a seeded draw does. Even a few large samples are shared among the threads.
    */
@@ -563,12 +548,6 @@ public final class Samples {
     } else {
       forEachBatch(Batches.rows(this), consumer);
     }
-  }
-
-  /** As {@link #forEachBatch}, in step with as many other samples. */
-  public void forEachBatchWith(Samples other, PairConsumer consumer) {
-    requirePaired("samples", other, "others");
-    Batches.forEachPair(this, other, consumer);
   }
 
   /** Hands over all samples in order, {@code size} at a time. */

@@ -2,10 +2,10 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.samples.InStep;
 import io.github.bayesrisk.internal.support.Require;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ public final class Comparison extends ResultTable {
     Samples observed = noise.addTo(operator.apply(test), seed);
     // The operator may know the axes, or their meaning, where the samples do not.
     Samples truth = operator.inputShape().isFlat() ? test : test.withShape(operator.inputShape());
-    Scale.requireWhiteIsOne("the true images", truth);
+    Expect.whiteIsOne("the true images", truth);
     var comparison = new Comparison(truth, operator, observed);
     Methods.<Estimator>ordered(methods)
         .forEach((name, method) -> comparison.results.put(name, comparison.run(name, method)));
@@ -78,7 +78,8 @@ public final class Comparison extends ResultTable {
     List<Scores> ssim = new ArrayList<>();
     long[] scoring = {0};
     // Streamed estimates are computed as they are read: so they are read once, on the clock.
-    truth.forEachBatchWith(
+    InStep.forEachBatch(
+        truth,
         estimates.withShape(truth.shape()),
         (first, truths, batch) -> {
           long before = System.nanoTime();

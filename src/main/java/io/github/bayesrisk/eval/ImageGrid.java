@@ -2,9 +2,9 @@ package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -49,7 +49,7 @@ public final class ImageGrid {
    * @throws IllegalArgumentException if the images are plainly on another scale than [0, 1]
    */
   public static ImageGrid of(String label, Samples images) {
-    Scale.requireDisplayable("the images", images);
+    Expect.displayable("the images", images);
     int columns = images.shape().isVolume() ? DEFAULT_VOLUMES : DEFAULT_COLUMNS;
     return new ImageGrid(List.of(), columns).withRow(label, images);
   }

@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.samples.InStep;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -118,7 +119,7 @@ public final class Metrics {
    * @throws IllegalArgumentException if the two differ in number, shape or scale
    */
   public static Scores psnr(Samples truth, Samples estimate) {
-    Scale.requireWhiteIsOne("the true images", truth);
+    Expect.whiteIsOne("the true images", truth);
     return psnr(truth, estimate, 1);
   }
 
@@ -151,7 +152,7 @@ public final class Metrics {
    * @throws IllegalArgumentException if the two differ in number, shape or scale
    */
   public static Scores ssim(Samples truth, Samples estimate) {
-    Scale.requireWhiteIsOne("the true images", truth);
+    Expect.whiteIsOne("the true images", truth);
     return ssim(truth, estimate, 1);
   }
 
@@ -194,7 +195,7 @@ public final class Metrics {
     if (truth.unit() != estimate.unit()
         && truth.unit() != Scale.Unit.NUMBERS
         && estimate.unit() != Scale.Unit.NUMBERS) {
-      Scale.of(truth).requireMatches("the true samples", estimate, "the estimates");
+      Expect.sameScale(Scale.of(truth), "the true samples", estimate, "the estimates");
     }
   }
 
@@ -206,11 +207,11 @@ public final class Metrics {
         () -> "the " + name + " of " + truth,
         "use smaller samples",
         () ->
-            both.inputs()
-                .forEachBatchWith(
-                    both.targets(),
-                    (first, truths, estimates) ->
-                        scoreBatch(truths, estimates, newMetric, scores, first)));
+            InStep.forEachBatch(
+                both.inputs(),
+                both.targets(),
+                (first, truths, estimates) ->
+                    scoreBatch(truths, estimates, newMetric, scores, first)));
     return new Scores(name, scores);
   }
 

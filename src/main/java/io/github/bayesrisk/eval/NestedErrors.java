@@ -10,6 +10,7 @@ import io.github.bayesrisk.internal.lowrank.Factors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.lowrank.Statement;
+import io.github.bayesrisk.internal.samples.InStep;
 import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
@@ -123,7 +124,8 @@ final class NestedErrors {
       BiFunction<Samples, Samples, double[]> sumsOfBlock) {
     int step = Math.max(16, BLOCK_VALUES / Math.max(observed.shape().size(), truth.shape().size()));
     double[] means = new double[length];
-    truth.forEachBatchWith(
+    InStep.forEachBatch(
+        truth,
         observed,
         (first, truths, inputs) -> {
           double[][] sums = new double[Parallel.parts(truths.count(), step)][];

@@ -1,10 +1,10 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
@@ -26,7 +26,7 @@ final class CorrelatedNoise extends Noise {
     if (factor.numCols == 0) {
       return samples;
     }
-    Scale.requireNoise(samples, Math.sqrt(Matrices.squaredNorm(factor) / factor.numRows));
+    Expect.noise(samples, Math.sqrt(Matrices.squaredNorm(factor) / factor.numRows));
     return samples.mapBlocks(
         samples.shape(),
         (first, clean) -> {

@@ -6,6 +6,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
 import io.github.bayesrisk.internal.noise.NoiseEstimate;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
@@ -105,7 +106,7 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
 
   /** {@link #addTo}, for noise of about this size. */
   static Samples addByDraws(Samples samples, long seed, double typicalSigma, Draw draw) {
-    Scale.requireNoise(samples, typicalSigma);
+    Expect.noise(samples, typicalSigma);
     return samples.map(
         samples.shape(),
         () -> (index, clean, noisy) -> draw.write(clean, Seeds.NOISE.stream(seed, index), noisy));

@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.dense.AxisProducts;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.internal.support.ShortBlocks;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 
@@ -59,8 +60,8 @@ public final class SeparableOperator implements ForwardOperator {
 
   private static Samples multiply(
       Samples images, DMatrixRMaj left, DMatrixRMaj right, Shape shape) {
-    return images.mapShortBlocks(
-        shape, rows -> AxisProducts.multiply(rows, left, right, shape.channels()));
+    return images.mapBlocks(
+        shape, new ShortBlocks(rows -> AxisProducts.multiply(rows, left, right, shape.channels())));
   }
 
   @Override

@@ -63,12 +63,11 @@ public final class MixturePrior {
     SignalMoments first = Internals.open(components.get(0), SignalMoments.class);
     for (Moments component : components) {
       Expect.shape(first.shape(), "a later component", component.shape());
-      first
-          .scale()
-          .requireMatches(
-              "the first component",
-              Internals.open(component, SignalMoments.class).scale(),
-              "a later one");
+      Expect.sameScale(
+          first.scale(),
+          "the first component",
+          Internals.open(component, SignalMoments.class).scale(),
+          "a later one");
     }
     return new MixturePrior(
         components.stream()

@@ -6,7 +6,6 @@ import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Progress;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
@@ -298,7 +297,7 @@ public final class NetworkTrainer {
   private NetworkProblem problem(Samples train) {
     NoiseRange range = settings.noiseRange;
     if (range != null) {
-      Scale.requireNoise(train, range.most());
+      Expect.noise(train, range.most());
       return NetworkProblem.ofDenoiser(train.shape(), range.at(0.5));
     }
     Estimator start = settings.start;

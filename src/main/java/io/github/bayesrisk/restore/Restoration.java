@@ -2,7 +2,6 @@ package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
@@ -160,7 +159,7 @@ public final class Restoration implements Estimator {
   public Samples apply(Samples observations) {
     Problem problem = problems.apply(observations);
     if (noise != null) {
-      Scale.requireNoise(observations, typicalSigma(noise, observations.shape().size()));
+      Expect.noise(observations, typicalSigma(noise, observations.shape().size()));
     }
     return observations.mapBatches(
         problem.shape(),

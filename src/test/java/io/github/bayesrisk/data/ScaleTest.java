@@ -9,6 +9,7 @@ import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Tomography;
+import io.github.bayesrisk.internal.samples.Expect;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -60,7 +61,7 @@ class ScaleTest {
     Samples noisy = Noise.white(sigma).addTo(pixels, 1);
     assertThat(Samples.concat(List.of(pixels, noisy, plain(noisy), plain(pixels))).count())
         .isEqualTo(80);
-    assertThatCode(() -> Scale.requireDisplayable("they", noisy)).doesNotThrowAnyException();
+    assertThatCode(() -> Expect.displayable("they", noisy)).doesNotThrowAnyException();
   }
 
   @Test
@@ -69,7 +70,7 @@ class ScaleTest {
     Samples sums = Tomography.parallelBeam(images.shape(), 8).apply(images);
     assertThat(Scale.of(sums).magnitude()).isGreaterThan(16);
     assertThat(Samples.concat(List.of(sums, plain(sums))).count()).isEqualTo(4);
-    assertThatCode(() -> Scale.requireNoise(sums, 25)).doesNotThrowAnyException();
+    assertThatCode(() -> Expect.noise(sums, 25)).doesNotThrowAnyException();
     assertThatThrownBy(() -> Samples.concat(List.of(sums, plain(sums.scaled(255)))))
         .hasMessageContaining("scale");
   }
@@ -91,14 +92,14 @@ class ScaleTest {
         pixels.map(pixels.shape(), () -> (i, x, y) -> Arrays.setAll(y, j -> 2 * x[j] - 1));
     Samples uniform = Samples.of(new double[][] {new Random(1).doubles(64, -1, 1).toArray()});
     for (Samples samples : List.of(centred, plain(centred), uniform)) {
-      assertThatThrownBy(() -> Scale.requireDisplayable("they", samples))
+      assertThatThrownBy(() -> Expect.displayable("they", samples))
           .hasMessageContainingAll("scale", "rescaled(black, white)");
-      Scale.requireDisplayable("they", samples.rescaled(-1, 1));
+      Expect.displayable("they", samples.rescaled(-1, 1));
     }
     assertThat(Metrics.mse(pixels, centred.rescaled(-1, 1)).max()).isLessThan(1e-30);
-    assertThatThrownBy(() -> Scale.requireDisplayable("they", observed(pixels.unscaled())))
+    assertThatThrownBy(() -> Expect.displayable("they", observed(pixels.unscaled())))
         .hasMessageContaining("scaled(1 / 255.0)");
-    Scale.requireDisplayable("they", pixels.unscaled());
+    Expect.displayable("they", pixels.unscaled());
   }
 
   @Test

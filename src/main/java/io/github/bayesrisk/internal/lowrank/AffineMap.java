@@ -138,7 +138,7 @@ public record AffineMap(
   public Samples align(Samples given) {
     Samples observations = NamedColumns.align(given, inputNames);
     Expect.shape(inputShape, "the observations", observations);
-    inputScale.requireMatches("the map's inputs", observations, "the observations");
+    Expect.sameScale(inputScale, "the map's inputs", observations, "the observations");
     return observations;
   }
 

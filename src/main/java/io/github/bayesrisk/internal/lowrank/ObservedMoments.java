@@ -1,7 +1,6 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
@@ -72,7 +71,7 @@ public final class ObservedMoments {
         noise.gain() == 0
             ? noise
             : plain != null ? noise.atMean(plain.mean().value()) : averaged(noise, some);
-    Scale.requireNoise(observed, Statement.rootMeanVariance(fixed, size));
+    Expect.noise(observed, Statement.rootMeanVariance(fixed, size));
     return new ObservedMoments(observed, operator, fixed)
         .choose(plain, some)
         .withNames(operator instanceof Identity ? observed.columnNames() : List.of());

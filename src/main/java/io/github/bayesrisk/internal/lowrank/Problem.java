@@ -13,6 +13,7 @@ import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -263,7 +264,7 @@ public final class Problem {
     }
     Samples inputs = statement.input().align("the observations", given);
     if (inputs.unit() != statement.input().unit()) {
-      inputScale.get().requireMatches("the problem's inputs", inputs, "the observations");
+      Expect.sameScale(inputScale.get(), "the problem's inputs", inputs, "the observations");
     }
     return inputs;
   }

@@ -87,7 +87,8 @@ public record Statement(
     double sigma = rootMeanVariance(fixed, side.size());
     // Pixels are refused only noise stronger than white, so the mean is seldom needed.
     if (sigma > 1) {
-      new Scale(side.unit(), Vectors.norm(mean.get()) / Math.sqrt(side.size())).requireNoise(sigma);
+      Expect.noise(
+          new Scale(side.unit(), Vectors.norm(mean.get()) / Math.sqrt(side.size())), sigma);
     }
     return fixed;
   }

@@ -20,7 +20,7 @@ public final class MixedMoments {
     SignalMoments second = given.alignedTo(first.names());
     Expect.shape(first.shape(), "the other moments", second.shape());
     if (first.unit() != second.unit()) {
-      first.scale().requireMatches("these moments", second.scale(), "the others");
+      Expect.sameScale(first.scale(), "these moments", second.scale(), "the others");
     }
     this.first = first;
     this.second = second;

@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.dense.AxisProducts;
 import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.dense.Svd;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.ShortBlocks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -101,6 +102,6 @@ final class SingularBasis {
                     right);
     return axes.length == 1
         ? observations.mapBlocks(inputShape, filter)
-        : observations.mapShortBlocks(inputShape, filter);
+        : observations.mapBlocks(inputShape, new ShortBlocks(filter));
   }
 }

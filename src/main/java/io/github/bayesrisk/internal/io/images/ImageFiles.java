@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.FileNames;
 import io.github.bayesrisk.internal.io.FileVersion;
 import io.github.bayesrisk.internal.io.ImageShapes;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -165,7 +166,8 @@ public final class ImageFiles {
       Scale scale = Scale.of(decode(List.of(pixels)));
       for (Picture other : pictures) {
         if (!other.isPixels()) {
-          scale.requireMatches(
+          Expect.sameScale(
+              scale,
               pixels.name(),
               decode(List.of(other)),
               other.name() + ", which SampleFiles.readEach can read on its own,");

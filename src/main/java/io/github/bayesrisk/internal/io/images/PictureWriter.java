@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.io.images;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.ImageShapes;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.AtomicFile;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
@@ -114,6 +114,6 @@ public final class PictureWriter {
           format);
     }
     ImageShapes.voxels(samples.shape(), format);
-    Scale.requireDisplayable("the images", samples);
+    Expect.displayable("the images", samples);
   }
 }

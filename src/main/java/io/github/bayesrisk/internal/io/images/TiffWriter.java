@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.io.ImageShapes;
 import io.github.bayesrisk.internal.io.NumberType;
 import io.github.bayesrisk.internal.io.arrays.NpyWriter;
 import io.github.bayesrisk.internal.io.images.TiffDirectory.Tag;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.AtomicFile;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
@@ -104,7 +105,7 @@ public final class TiffWriter {
 
   public static void write16Bit(Samples samples, Path path) {
     if (samples.unit() != Scale.Unit.UNSCALED_PIXELS) {
-      Scale.requireDisplayable("the images", samples);
+      Expect.displayable("the images", samples);
     }
     AtomicFile.write(path, new TiffWriter(samples, NumberType.UINT16)::writeTo);
   }
