@@ -1,4 +1,4 @@
-"""Richardson-Lucy, MRI, choosing a lambda and denoising a large image, each beside its peer."""
+"""Richardson-Lucy, MRI, choosing a lambda, a large image and bounds, each beside its peer."""
 
 import os
 import subprocess
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from skimage import io, restoration
 
+import bounded_peers
 import mri_problem
 import solver_peers
 
@@ -111,6 +112,30 @@ def denoise(ours: Ours) -> None:
         report("TV denoising, 2,048×2,048", seconds, f"scikit-image, {name}", theirs, excess)
 
 
+def bounded(ours: Ours) -> None:
+    kernel, matrix, seen = bounded_peers.blurred_spectra()
+    for weight in 0, 1e-6, 1e-3, 1:
+        theirs, expected = timed(partial(bounded_peers.by_nnls, matrix, seen, weight))
+        objectives = partial(bounded_peers.ridge_objectives, matrix, seen, weight)
+        for form, array in {"Kernel": kernel[None], "Matrix": matrix}.items():
+            seconds, answer = ours(f"bounded{form}", weight, observed=seen, **{form.lower(): array})
+            difference = np.abs(objectives(answer) / objectives(expected) - 1).max()
+            title = f"Tikhonov with x ≥ 0, {len(seen)} spectra, {form.lower()}, λ = {weight:g}"
+            report(title, seconds, "`nnls`", theirs, f"objectives differ by {difference:.0e}")
+
+
+def bounded_variation(ours: Ours) -> None:
+    truth = np.clip(1.6 * io.imread(PHOTOS / "set7/01.png")[40:104, 90:154] / 255 - 0.2, 0, 1)
+    kernel = np.full((5, 5), 1 / 25)
+    noise = 0.03 * np.random.default_rng(1).standard_normal(truth.shape)
+    seen = ndimage.convolve(truth, kernel, mode="constant") + noise
+    problem = bounded_peers.BoxVariation(seen, len(kernel), 0.003)
+    theirs, expected = timed(problem.solve)
+    seconds, answer = ours("boundedVariation", 0.003, observed=seen[None], kernel=kernel[None])
+    excess = f"our objective is {problem.objective(answer[0]) / problem.objective(expected) - 1:.0e}"
+    report("TV deblurring in [0, 1], 64×64", seconds, "CVXPY", theirs, f"{excess} higher")
+
+
 def main(class_path: str, wanted: list[str]) -> None:
     jobs: dict[str, Callable[[Ours], None]] = {
         "lucy": lucy,
@@ -119,6 +144,8 @@ def main(class_path: str, wanted: list[str]) -> None:
         "mriRestoration": partial(mri, job="mriRestoration"),
         "tikhonov": tikhonov,
         "denoise": denoise,
+        "bounded": bounded,
+        "boundedVariation": bounded_variation,
     }
     print("| job | bayesrisk | peer | its time | speed-up | answers |\n" + "|---" * 6 + "|")
     for name in wanted or jobs:

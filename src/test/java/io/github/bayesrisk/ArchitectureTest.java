@@ -31,6 +31,7 @@ class ArchitectureTest {
               ".internal.noise",
               ".forward",
               ".internal.solve",
+              ".internal.bounded",
               ".internal.moments",
               ".internal.lowrank",
               "",

@@ -8,7 +8,9 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.CoilSampling;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.io.SampleFiles;
 import io.github.bayesrisk.restore.Restoration;
 import java.nio.file.Path;
@@ -56,7 +58,19 @@ public final class Solvers {
           ? () -> Restoration.of(CoilSampling.of(mask, coils), noise).apply(y)
           : () -> TotalVariation.forNoise(CoilSampling.of(mask, coils), noise).apply(y);
     }
+    if (name.equals("boundedMatrix")) {
+      var matrix = read(folder, "matrix").toMatrix();
+      return () -> Tikhonov.of(MatrixOperator.of(matrix), number).withLowerBound(0).apply(y);
+    }
     Samples kernel = read(folder, "kernel");
+    if (name.startsWith("bounded")) {
+      return () -> {
+        var blur = Convolution.of(y.shape(), kernel).withPadding(Padding.ZERO);
+        return name.equals("boundedVariation")
+            ? TotalVariation.of(blur, number).withBounds(0, 1).apply(y)
+            : Tikhonov.of(blur, number).withLowerBound(0).apply(y);
+      };
+    }
     if (name.equals("lucy")) {
       Samples stack = y.withShape(y.shape().withLayout(Shape.Layout.VOLUME));
       return () ->

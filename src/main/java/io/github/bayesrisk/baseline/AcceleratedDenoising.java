@@ -1,6 +1,7 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.baseline.GridGradient.Scratch;
+import io.github.bayesrisk.internal.bounded.Bounds;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.solve.Stopping;
@@ -30,6 +31,7 @@ final class AcceleratedDenoising {
 
   private final GridGradient grid;
   private final double[] observation;
+  private final Bounds bounds;
   private final DualField field;
   private final double[][] x;
 
@@ -38,11 +40,11 @@ final class AcceleratedDenoising {
 
   private double step = 1;
 
-  private AcceleratedDenoising(
-      GridGradient grid, double lambda, double[] observation, double[] estimate) {
-    this.grid = grid;
+  private AcceleratedDenoising(VariationProblem problem, double[] observation, double[] estimate) {
+    grid = new GridGradient(problem.operator().inputShape());
+    bounds = problem.bounds();
     this.observation = observation;
-    field = new DualField(grid, lambda);
+    field = new DualField(grid, problem.lambda());
     x = grid.inBlocks(observation);
     signal = estimate;
     System.arraycopy(observation, 0, signal, 0, signal.length);
@@ -51,9 +53,7 @@ final class AcceleratedDenoising {
   /** Writes the estimate. Empty if it gave up, and then the estimate is of no use. */
   static Optional<Outcome> solve(
       VariationProblem problem, double[] observation, double[] estimate) {
-    var grid = new GridGradient(problem.operator().inputShape());
-    return new AcceleratedDenoising(grid, problem.lambda(), observation, estimate)
-        .iterate(problem.stopping());
+    return new AcceleratedDenoising(problem, observation, estimate).iterate(problem.stopping());
   }
 
   private Optional<Outcome> iterate(Stopping stopping) {
@@ -79,7 +79,7 @@ final class AcceleratedDenoising {
     double dualStep = 1 / (step * grid.squaredNorm());
     double pull = step / (1 + step);
     double shrinkage = 1 / Math.sqrt(1 + 2 * CONVEXITY * step);
-    double reach = extrapolate ? 1 + shrinkage : 1;
+    double overshoot = extrapolate ? shrinkage : 0;
     step *= shrinkage;
     grid.forEachBlock(
         (block, space) -> field.ascend(signal, dualStep, 1, block, space),
@@ -87,16 +87,22 @@ final class AcceleratedDenoising {
           double[] target = target(block, space);
           double[] own = x[block];
           for (int i = 0; i < own.length; i++) {
-            double before = own[i];
-            double move = pull * (target[i] - before);
-            own[i] = before + move;
-            target[i] = before + reach * move;
+            target[i] = own[i] + pull * (target[i] - own[i]);
+          }
+          bounds.clamp(target);
+          for (int i = 0; i < own.length; i++) {
+            double next = target[i];
+            target[i] = next + overshoot * (next - own[i]);
+            own[i] = next;
           }
           grid.write(target, block, signal);
         });
   }
 
-  /** A block of y − ∇ᵀp, which is the best x for this p. It leaves y in {@code lengths}. */
+  /**
+   * A block of y − ∇ᵀp, which once clamped is the best x for this p. It leaves y in {@code
+   * lengths}.
+   */
   private double[] target(int block, Scratch space) {
     double[] own = space.own;
     double[] seen = space.lengths;
@@ -109,6 +115,19 @@ final class AcceleratedDenoising {
     return own;
   }
 
+  /** How much farther x is from the target than it need be, in squared distance. */
+  private double lag(double[] own, double[] target) {
+    if (!bounds.constrain()) {
+      return Vectors.squaredDistance(own, target, target);
+    }
+    double sum = 0;
+    for (int i = 0; i < own.length; i++) {
+      double nearest = bounds.clamp(target[i]);
+      sum += (own[i] - nearest) * (own[i] + nearest - 2 * target[i]);
+    }
+    return sum;
+  }
+
   /** The duality gap as a share of the minimum. It is NaN if both are zero. */
   private double relativeGap() {
     double[] misfits = new double[x.length];
@@ -117,7 +136,7 @@ final class AcceleratedDenoising {
             (block, space) -> {
               double[] target = target(block, space);
               misfits[block] = Vectors.squaredDistance(x[block], space.lengths, space.lengths);
-              return Vectors.squaredDistance(x[block], target, target);
+              return lag(x[block], target);
             });
     DualField.Variation variation = field.variation(signal);
     double gap = Math.max(0, lag / 2 + variation.gap());

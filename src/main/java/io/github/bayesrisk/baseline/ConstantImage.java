@@ -1,19 +1,17 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.solve.ConjugateGradients;
-import io.github.bayesrisk.internal.solve.ConjugateGradients.LinearMap;
 import io.github.bayesrisk.internal.solve.Stopping;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * From some λ on, total variation's answer is the image that is constant in each channel and fits y
  * best. An iteration would never get there, since λ multiplies every rounding error in ∇x.
  */
 final class ConstantImage {
-  private static final Stopping TO_ROUNDING = new Stopping(1e-14, 1000);
+  private static final Stopping TO_ROUNDING = new Stopping(1e-9, 1000);
 
   /**
    * As a share of ‖F‖². It keeps a constant that F does not see at 0, and not at rounding error.
@@ -42,7 +40,8 @@ final class ConstantImage {
 
   /**
    * Writes the best constant to x, and returns whether it is proved to be the answer. It is if Fᵀ(y
-   * − Fx) = ∇ᵀp for a p that is nowhere longer than λ, and this tries the p of least norm.
+   * − Fx) = ∇ᵀp for a p that is nowhere longer than λ, and this tries the p of least norm. A
+   * channel at a bound may leave a constant over, which the bound takes up.
    */
   boolean solves(GridGradient grid, double[] x) {
     fit(x);
@@ -64,15 +63,18 @@ final class ConstantImage {
     double[] rightSide = new double[levels.length];
     double ridge = RIDGE * problem.squaredNorm() * x.length / levels.length;
     sumAdjoint(observation, rightSide);
-    LinearMap normal =
-        (inputs, outputs) -> {
-          fill(x, inputs.get(0));
+    BoundedLeastSquares.solveSmall(
+        (input, output) -> {
+          fill(x, input);
           operator.apply(x, image);
-          sumAdjoint(image, outputs.get(0));
-          Vectors.addScaled(outputs.get(0), ridge, inputs.get(0));
-        };
-    ConjugateGradients.solve(
-        normal, LinearMap.IDENTITY, List.of(rightSide), List.of(levels), TO_ROUNDING);
+          sumAdjoint(image, output);
+          Vectors.addScaled(output, ridge, input);
+        },
+        rightSide,
+        Vectors.dot(observation, observation),
+        problem.bounds(),
+        TO_ROUNDING,
+        levels);
     fill(x, levels);
   }
 

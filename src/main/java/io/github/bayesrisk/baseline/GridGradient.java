@@ -87,11 +87,16 @@ final class GridGradient {
 
   /** A field of zeros. */
   double[][][] newField() {
-    double[][][] field = new double[axes.length][blocks][];
-    for (double[][] along : field) {
-      forEachBlock((block, space) -> along[block] = new double[count(block)]);
-    }
+    double[][][] field = new double[axes.length][][];
+    Arrays.setAll(field, axis -> newBlocks());
     return field;
+  }
+
+  /** A signal of zeros, in blocks. */
+  double[][] newBlocks() {
+    double[][] values = new double[blocks][];
+    forEachBlock((block, space) -> values[block] = new double[count(block)]);
+    return values;
   }
 
   void forEachBlock(BlockTask task) {

@@ -13,15 +13,17 @@ import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Ranges;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The primal-dual iteration for total variation, over-relaxed (Chambolle and Pock, "A first-order
  * primal-dual algorithm for convex problems with applications to imaging", 2011). Its dual
- * variables are u, which tends to Fx − y, and the {@link DualField} p.
+ * variables are u, which tends to Fx − y, the {@link DualField} p and, with bounds, the {@link
+ * BoundForce} q.
  *
- * <p>x moves against the imbalance Fᵀu + ∇ᵀp: by a plain step, or by one that the cosine transform
- * solves exactly in ∇ᵀ∇, as in ADMM. The second saves a third of the iterations, and most of them
- * where x has wide flat regions.
+ * <p>x moves against the imbalance Fᵀu + ∇ᵀp + q: by a plain step, or by one that the cosine
+ * transform solves exactly in ∇ᵀ∇, as in ADMM. The second saves a third of the iterations, and most
+ * of them where x has wide flat regions.
  */
 final class PrimalDual {
   /** Any value below 2 converges. This one was the fastest. */
@@ -58,6 +60,7 @@ final class PrimalDual {
 
   private final double[][] x;
   private final DualField field;
+  private final Optional<BoundForce> force;
   private final StepSizes steps;
   private boolean byCosines;
   private boolean triedConstant;
@@ -87,6 +90,10 @@ final class PrimalDual {
     Vectors.scale(signal, 1 / problem.squaredNorm());
     x = grid.inBlocks(signal);
     field = new DualField(grid, problem.lambda());
+    force =
+        problem.bounds().constrain()
+            ? Optional.of(new BoundForce(grid, problem.bounds()))
+            : Optional.empty();
     steps = new StepSizes(problem, grid, x, Vectors.norm(signal) / Math.sqrt(signal.length));
     byCosines = !isCheaperThanTransform(problem.operator());
     nextCheck = Math.min(FIRST_CHECK, problem.stopping().maxIterations());
@@ -167,6 +174,10 @@ final class PrimalDual {
         });
     grid.forEachBlock(
         (block, space) -> field.ascend(signal, steps.gradient, relaxation, block, space));
+    force.ifPresent(
+        each ->
+            grid.forEachBlock(
+                (block, space) -> each.ascend(signal, steps.bound, relaxation, block, space)));
   }
 
   /** Returns whether the iteration is over. */
@@ -196,12 +207,14 @@ final class PrimalDual {
         field.p,
         image,
         byCosines ? grid.squaredSlope(signal) : grid.squaredNorm() * squaredChange);
+    force.ifPresent(each -> steps.adaptToBounds(each.q));
   }
 
-  /** Puts a block of Fᵀu + ∇ᵀp in {@code own}. It is zero at the minimum. */
+  /** Puts a block of Fᵀu + ∇ᵀp + q in {@code own}. It is zero at the minimum. */
   private void imbalance(int block, Scratch space) {
     grid.read(back, block, space.own);
     grid.addAdjoint(field.p, block, space);
+    force.ifPresent(each -> each.addTo(block, space));
   }
 
   private void stepSignal() {
@@ -218,7 +231,7 @@ final class PrimalDual {
           imbalance(block, space);
           grid.write(space.own, block, back);
         });
-    problem.laplacian().solve(back, steps.data * steps.squaredNorm, steps.gradient);
+    problem.laplacian().solve(back, steps.data * steps.squaredNorm + steps.bound, steps.gradient);
     grid.forEachBlock(
         (block, space) -> {
           grid.read(back, block, space.own);
@@ -242,6 +255,11 @@ final class PrimalDual {
   /** Returns whether the iteration is over. */
   private boolean check() {
     Stopping stopping = problem.stopping();
+    if (force.isPresent()) {
+      // The iteration meets the bounds only in the limit, but an answer must meet them exactly.
+      problem.bounds().clamp(signal);
+      operator.apply(signal, image);
+    }
     double gap = relativeGap();
     outcome = new Outcome(gap <= stopping.tolerance(), iterations, gap);
     // The gap falls no faster than the sixth power of the iterations, so no check is due before.
@@ -273,7 +291,8 @@ final class PrimalDual {
                 }));
     DualField.Variation variation = field.variation(signal);
     double size = Vectors.norm(signal);
-    double gap = lag / 2 + variation.gap() + imbalance * radius(imbalance, size);
+    double slack = force.map(each -> each.gap(signal)).orElse(0.0);
+    double gap = lag / 2 + variation.gap() + slack + imbalance * radius(imbalance, size);
     double least = Math.max(0, misfit / 2 + variation.value() - gap);
     return gap <= 0 ? 0 : gap / (least + rounding(size) / problem.stopping().tolerance());
   }

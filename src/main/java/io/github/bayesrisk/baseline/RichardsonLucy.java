@@ -18,8 +18,10 @@ import java.util.Arrays;
  * x·Fᵀ(y / Fx) / Fᵀ1. This climbs the Poisson likelihood and keeps x from being negative. Stopping
  * early is its only regularisation, so the count is the setting to tune.
  *
- * <p>Away from the border it is scikit-image's {@code richardson_lucy} with {@code clip=False}. At
- * the border it follows the operator's padding. An observed value below zero counts as zero.
+ * <p>For a kernel of odd lengths, and away from the border, it is scikit-image's {@code
+ * richardson_lucy} with {@code clip=False}. For an even length the two differ: scikit-image centres
+ * the kernel one place earlier, and its Fᵀ is then not the transpose of its F. At the border it
+ * follows the operator's padding. An observed value below zero counts as zero.
  *
  * <p>Each iteration applies F and Fᵀ once. Memory is about six copies of each sample in progress,
  * and two more for a convolution by FFT.

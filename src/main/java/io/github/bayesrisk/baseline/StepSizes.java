@@ -23,11 +23,17 @@ final class StepSizes {
 
   private static final double GRADIENT_BIAS = 1.5;
 
+  /** As a share of ‖F‖². */
+  private static final double FIRST_BOUND_STEP = 0.2;
+
   /** The step for u. */
   double data = FIRST_DATA_STEP;
 
   /** The step for p. */
   double gradient;
+
+  /** The step for q, or 0 without bounds. */
+  double bound;
 
   /** The estimate of ‖F‖². */
   double squaredNorm;
@@ -36,6 +42,7 @@ final class StepSizes {
   private final double[][] thenX;
   private final double[] thenU;
   private final double[][][] thenP;
+  private final double[][] thenQ;
   private double lastDistance;
   private long nextReview = FIRST_REVIEW;
 
@@ -48,6 +55,9 @@ final class StepSizes {
     grid.forEachBlock((block, space) -> thenX[block] = x[block].clone());
     thenU = new double[problem.operator().outputShape().size()];
     thenP = grid.newField();
+    boolean bounded = problem.bounds().constrain();
+    thenQ = bounded ? grid.newBlocks() : new double[0][];
+    bound = bounded ? FIRST_BOUND_STEP * squaredNorm : 0;
   }
 
   /** What ∇ takes of the primal step, over what F takes. It is large if x has wide flat regions. */
@@ -57,7 +67,7 @@ final class StepSizes {
 
   /** The longest step for x that is stable with these. */
   double primal() {
-    return 1 / (data * squaredNorm + gradient * grid.squaredNorm());
+    return 1 / (data * squaredNorm + bound + gradient * grid.squaredNorm());
   }
 
   /** How far x has moved since the review before last. */
@@ -110,6 +120,13 @@ final class StepSizes {
             });
     data = halfWay(data, DATA_BIAS * Math.sqrt(ofU / (squaredNorm * squaredChange)));
     gradient = halfWay(gradient, GRADIENT_BIAS * Math.sqrt(ofP / squaredSlope));
+  }
+
+  /** Follows {@link #adapt} if there are bounds. */
+  void adaptToBounds(double[][] q) {
+    double ofQ = grid.sum((block, space) -> catchUp(thenQ[block], q[block], space.own));
+    // Bounds that hold nothing back should soon stop shortening the steps of x.
+    bound = ofQ > 0 ? halfWay(bound, Math.sqrt(ofQ) / lastDistance) : bound / 2;
   }
 
   /** On a logarithmic scale. A variable that has not moved says nothing. */

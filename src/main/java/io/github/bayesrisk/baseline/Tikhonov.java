@@ -3,7 +3,10 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
+import io.github.bayesrisk.internal.bounded.Bounds;
 import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.InGroups;
 import io.github.bayesrisk.internal.solve.SingularSpectrum;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Memory;
@@ -11,7 +14,7 @@ import io.github.bayesrisk.internal.support.Require;
 import java.util.Locale;
 
 /**
- * The x that minimises ‖y − Fx‖² + λ‖x‖².
+ * The x that minimises ‖y − Fx‖² + λ‖x‖², {@linkplain #withBounds within bounds} if it has any.
  *
  * <p>A separable or small F is factored once, on first use, and the answer is exact. Any other is
  * solved by conjugate gradients, in O(size) memory, and {@link #apply} throws {@link
@@ -19,11 +22,23 @@ import java.util.Locale;
  */
 public final class Tikhonov implements Estimator {
   private final DataStep solver;
+  private final BoundedLeastSquares boundedSolver;
   private final double lambda;
+  private final Bounds bounds;
   private final Stopping stopping;
 
-  private Tikhonov(DataStep solver, double lambda, Stopping stopping) {
-    this.solver = solver;
+  private Tikhonov(ForwardOperator operator, double lambda) {
+    solver = DataStep.of(operator);
+    boundedSolver = new BoundedLeastSquares(operator);
+    this.lambda = Require.nonNegative("lambda", lambda);
+    bounds = Bounds.NONE;
+    stopping = DataStep.DEFAULT_STOPPING;
+  }
+
+  private Tikhonov(Tikhonov other, double lambda, Bounds bounds, Stopping stopping) {
+    solver = other.solver;
+    boundedSolver = other.boundedSolver;
+    this.bounds = bounds;
     this.lambda = Require.nonNegative("lambda", lambda);
     this.stopping = stopping;
   }
@@ -36,7 +51,7 @@ public final class Tikhonov implements Estimator {
    * @return the solver, which does its work on first use
    */
   public static Tikhonov of(ForwardOperator operator, double lambda) {
-    return new Tikhonov(DataStep.of(operator), lambda, DataStep.DEFAULT_STOPPING);
+    return new Tikhonov(operator, lambda);
   }
 
   /**
@@ -94,21 +109,48 @@ public final class Tikhonov implements Estimator {
 
   /** The solver with another λ. It shares this one's factorisation. */
   public Tikhonov withLambda(double newLambda) {
-    return new Tikhonov(solver, newLambda, stopping);
+    return new Tikhonov(this, newLambda, bounds, stopping);
+  }
+
+  /**
+   * The solver that minimises over the x whose every value lies between two bounds. With a λ of 0
+   * and a lower bound of 0, that is non-negative least squares.
+   *
+   * <p>It takes up to about 10‖F‖/√λ iterations, each of which applies F and Fᵀ once, in 8 copies
+   * of each sample in progress. Where that is slow and at most 4,096 values are off the bounds, it
+   * finishes by factoring over those, for any λ.
+   *
+   * @param lower the least value, or negative infinity
+   * @param upper the greatest value, above {@code lower}, or positive infinity
+   * @return the solver
+   */
+  public Tikhonov withBounds(double lower, double upper) {
+    return new Tikhonov(this, lambda, new Bounds(lower, upper), stopping);
+  }
+
+  /** As {@link #withBounds}, keeping the upper bound. 0 suits spectra and concentrations. */
+  public Tikhonov withLowerBound(double lower) {
+    return withBounds(lower, bounds.upper());
+  }
+
+  /** As {@link #withBounds}, keeping the lower bound. */
+  public Tikhonov withUpperBound(double upper) {
+    return withBounds(bounds.lower(), upper);
   }
 
   /**
    * Iterating stops once the error of x is proved to be within this share of its length. The
    * default is 1e-9. Where λ is too small for a proof, it stops once x is the exact answer to a
-   * problem that differs from this one by 1e-5 of the tolerance.
+   * problem that differs from this one by 1e-5 of the tolerance. With bounds, the proof is that the
+   * objective is within this share of its minimum.
    */
   public Tikhonov withTolerance(double tolerance) {
-    return new Tikhonov(solver, lambda, stopping.withTolerance(tolerance));
+    return new Tikhonov(this, lambda, bounds, stopping.withTolerance(tolerance));
   }
 
   /** Iterating fails after this many steps. The default is 20,000. */
   public Tikhonov withMaxIterations(int maxIterations) {
-    return new Tikhonov(solver, lambda, stopping.withMaxIterations(maxIterations));
+    return new Tikhonov(this, lambda, bounds, stopping.withMaxIterations(maxIterations));
   }
 
   /** λ. */
@@ -123,12 +165,14 @@ public final class Tikhonov implements Estimator {
 
   /** As {@link #apply}, under the name that the user knows. */
   Samples solve(String name, Samples observations) {
+    InGroups.Failure failure = NotConvergedException.from(name, stopping);
     return Memory.guard(
         () -> name + " of " + observations,
         "use fewer or smaller samples",
         () ->
-            solver.solve(
-                observations, lambda, stopping, NotConvergedException.from(name, stopping)));
+            bounds.constrain()
+                ? boundedSolver.solve(observations, lambda, bounds, stopping, failure)
+                : solver.solve(observations, lambda, stopping, failure));
   }
 
   ForwardOperator operator() {
@@ -138,6 +182,10 @@ public final class Tikhonov implements Estimator {
   @Override
   public String toString() {
     return String.format(
-        Locale.ROOT, "Tikhonov with lambda %.3g for %s", lambda, solver.operator());
+        Locale.ROOT,
+        "Tikhonov with lambda %.3g for %s%s",
+        lambda,
+        solver.operator(),
+        bounds.asClause());
   }
 }

@@ -5,8 +5,9 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
+import io.github.bayesrisk.internal.bounded.Bounds;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.dense.SpectralNorm;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.InGroups;
 import io.github.bayesrisk.internal.solve.Outcome;
@@ -27,17 +28,11 @@ import org.ejml.data.DMatrixRMaj;
  *
  * <p>Iterating stops when a duality gap puts the objective within the tolerance of its minimum.
  * Each of typically a hundred iterations applies F and Fᵀ once. Memory is about 12 copies of each
- * sample in progress.
+ * sample in progress, and 2 more with bounds.
  */
 public final class TotalVariation implements Estimator {
   private static final Stopping DEFAULT_STOPPING = new Stopping(1e-4, 100_000);
   private static final int TUNING_ITERATIONS = 5000;
-
-  /** A rough ‖F‖ will do, because the iteration corrects one that proves too small. */
-  private static final int LANCZOS_STEPS = 6;
-
-  /** What those steps typically miss of ‖F‖². */
-  private static final double NORM_MARGIN = 1.05;
 
   /** λ over the noise in Fᵀy. On photographs the best was from 0.35, in faint noise, to 1.2. */
   private static final double LAMBDA_PER_NOISE = 0.7;
@@ -47,6 +42,7 @@ public final class TotalVariation implements Estimator {
 
   private final ForwardOperator operator;
   private final double lambda;
+  private final Bounds bounds;
   private final Stopping stopping;
   private final Lazy<Double> squaredNorm;
   private final Laplacian laplacian;
@@ -54,12 +50,14 @@ public final class TotalVariation implements Estimator {
   private TotalVariation(ForwardOperator operator, double lambda) {
     this.operator = operator;
     this.lambda = Require.positive("lambda", lambda);
+    bounds = Bounds.NONE;
     stopping = DEFAULT_STOPPING;
     squaredNorm = new Lazy<>(() -> squaredNorm(operator));
     laplacian = new Laplacian(operator.inputShape());
   }
 
-  private TotalVariation(TotalVariation other, double lambda, Stopping stopping) {
+  private TotalVariation(TotalVariation other, double lambda, Bounds bounds, Stopping stopping) {
+    this.bounds = bounds;
     this.lambda = Require.positive("lambda", lambda);
     this.stopping = stopping;
     operator = other.operator;
@@ -135,33 +133,44 @@ public final class TotalVariation implements Estimator {
   }
 
   private static double squaredNorm(ForwardOperator operator) {
-    if (operator instanceof Identity) {
-      return NORM_MARGIN;
-    }
-    ForwardOperator.Worker worker = operator.newWorker();
-    double norm =
-        SpectralNorm.of(
-            operator.outputShape().size(),
-            operator.inputShape().size(),
-            worker::apply,
-            worker::adjoint,
-            LANCZOS_STEPS);
-    return norm > 0 ? NORM_MARGIN * norm * norm : 1;
+    return operator instanceof Identity ? 1 : BoundedLeastSquares.roughSquaredNorm(operator);
   }
 
   /** The solver with another λ. */
   public TotalVariation withLambda(double newLambda) {
-    return new TotalVariation(this, newLambda, stopping);
+    return new TotalVariation(this, newLambda, bounds, stopping);
+  }
+
+  /**
+   * The solver that minimises over the x whose every value lies between two bounds. They hold for
+   * every channel, and for both parts of a complex value.
+   *
+   * @param lower the least value, or negative infinity
+   * @param upper the greatest value, above {@code lower}, or positive infinity
+   * @return the solver
+   */
+  public TotalVariation withBounds(double lower, double upper) {
+    return new TotalVariation(this, lambda, new Bounds(lower, upper), stopping);
+  }
+
+  /** As {@link #withBounds}, keeping the upper bound. 0 suits spectra and concentrations. */
+  public TotalVariation withLowerBound(double lower) {
+    return withBounds(lower, bounds.upper());
+  }
+
+  /** As {@link #withBounds}, keeping the lower bound. */
+  public TotalVariation withUpperBound(double upper) {
+    return withBounds(bounds.lower(), upper);
   }
 
   /** The objective ends within this share of its minimum. The default is 1e-4. */
   public TotalVariation withTolerance(double tolerance) {
-    return new TotalVariation(this, lambda, stopping.withTolerance(tolerance));
+    return new TotalVariation(this, lambda, bounds, stopping.withTolerance(tolerance));
   }
 
   /** Iterating fails after this many steps. The default is 100,000. */
   public TotalVariation withMaxIterations(int maxIterations) {
-    return new TotalVariation(this, lambda, stopping.withMaxIterations(maxIterations));
+    return new TotalVariation(this, lambda, bounds, stopping.withMaxIterations(maxIterations));
   }
 
   /** λ. */
@@ -182,7 +191,8 @@ public final class TotalVariation implements Estimator {
         "use fewer or smaller samples",
         () -> {
           var problem =
-              new VariationProblem(operator, lambda, squaredNorm.get(), laplacian, stopping);
+              new VariationProblem(
+                  operator, lambda, bounds, squaredNorm.get(), laplacian, stopping);
           return InGroups.solve(
               operator,
               observations,
@@ -205,6 +215,11 @@ public final class TotalVariation implements Estimator {
 
   @Override
   public String toString() {
-    return String.format(Locale.ROOT, "total variation with lambda %.3g for %s", lambda, operator);
+    return String.format(
+        Locale.ROOT,
+        "total variation with lambda %.3g for %s%s",
+        lambda,
+        operator,
+        bounds.asClause());
   }
 }

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.bounded.Bounds;
 import io.github.bayesrisk.internal.solve.Stopping;
 
 /**
@@ -11,6 +12,7 @@ import io.github.bayesrisk.internal.solve.Stopping;
 record VariationProblem(
     ForwardOperator operator,
     double lambda,
+    Bounds bounds,
     double squaredNorm,
     Laplacian laplacian,
     Stopping stopping) {}

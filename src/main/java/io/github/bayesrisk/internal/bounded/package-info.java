@@ -1,0 +1,2 @@
+/** Regularised least squares whose unknowns are held between bounds. */
+package io.github.bayesrisk.internal.bounded;
