@@ -59,6 +59,7 @@ final class Axes {
             ? Shape.image(axes[1], axes[2], axes[0])
             : Shape.volume(axes[1], axes[2], axes[3], axes[0]);
     return new SampleMapping(samples, shape, samples.encoding())
+        .passingNaN()
         .byRows(
             () ->
                 (index, planes, pixels) ->
@@ -104,7 +105,8 @@ final class Axes {
         System.arraycopy(turns, i * run, values, i * size + round * run, run);
       }
     }
-    return new Block(values, Encoding.DOUBLES, 0, rows, size).as(old.encoding());
+    return new Block(values, Encoding.DOUBLES, 0, rows, size, old.blocks().masked())
+        .as(old.encoding());
   }
 
   private static int[] ofArray(Samples samples) {
@@ -118,6 +120,6 @@ final class Axes {
     return Memory.guard(
         () -> "rearranging " + samples,
         "take a slice of the samples",
-        () -> new Samples(new Blocks(blocks.get()), shape, Labels.of(samples.unit())));
+        () -> new Samples(new Blocks(blocks.get()), shape, samples.labels().scaleOnly()));
   }
 }

@@ -63,7 +63,9 @@ final class Batches implements SampleReader {
     Encoding encoding = samples.encoding();
     Samples read = source.next(count);
     Samples batch =
-        encoding.divisor() == 1 && read.encoding().unscaled() == encoding ? read.unscaled() : read;
+        read.encoding().divisor() > 1 && read.encoding().unscaled() == encoding
+            ? read.unscaled()
+            : read;
     if (batch.count() != count
         || batch.shape().size() != samples.shape().size()
         || (count > 0 && batch.encoding() != encoding)) {

@@ -2,10 +2,13 @@ package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Require;
-import java.lang.reflect.Array;
 
-/** Consecutive samples in one array of bytes, floats or doubles, which is never changed. */
-record Block(Object array, Encoding encoding, int offset, int count, int size) {
+/**
+ * Consecutive samples in one array of bytes, floats or doubles, which is never changed.
+ *
+ * @param masked whether there may be a NaN in it. Other blocks need no search for one
+ */
+record Block(Object array, Encoding encoding, int offset, int count, int size, boolean masked) {
   private static final double[] PIXEL_VALUES = new double[256];
   private static final double[] BYTE_VALUES = new double[256];
 
@@ -25,23 +28,54 @@ record Block(Object array, Encoding encoding, int offset, int count, int size) {
     };
   }
 
-  /** All of an array, once it is checked; its first sample has the number {@code first}. */
-  static Block checked(Object array, Encoding encoding, int first, int count, int size) {
-    var block = new Block(array, encoding, 0, count, size);
-    int at = block.firstNonFinite();
-    if (at >= 0) {
-      throw new NonFiniteValue(first + at / size, at % size, Array.getDouble(array, at));
-    }
-    return block;
+  /** Values that are known to be finite. */
+  Block(Object array, Encoding encoding, int offset, int count, int size) {
+    this(array, encoding, offset, count, size, false);
   }
 
-  private int firstNonFinite() {
+  /**
+   * These values once they are checked.
+   *
+   * @param first the number of the first sample, for a message
+   * @param allowNaN whether NaN is a mask. Infinity is refused either way
+   */
+  Block checked(int first, boolean allowNaN) {
+    if (array instanceof double[] doubles
+        && Require.firstNonFinite(doubles, offset, offset + count * size) < 0) {
+      return withMasked(false);
+    }
+    boolean found = false;
+    for (int at = nextNonFinite(0); at >= 0; at = nextNonFinite(at + 1)) {
+      double value =
+          array instanceof float[] floats ? floats[offset + at] : ((double[]) array)[offset + at];
+      if (!allowNaN || !Double.isNaN(value)) {
+        throw new NonFiniteValue(first + at / size, at % size, value);
+      }
+      found = true;
+    }
+    return withMasked(found);
+  }
+
+  boolean hasNaN() {
+    return masked && nextNonFinite(0) >= 0;
+  }
+
+  Block withMasked(boolean mayHoldNaN) {
+    return new Block(array, encoding, offset, count, size, mayHoldNaN);
+  }
+
+  private int nextNonFinite(int from) {
+    int end = offset + count * size;
     if (array instanceof double[] doubles) {
-      return Require.firstNonFinite(doubles, 0, count * size);
+      for (int i = offset + from; i < end; i++) {
+        if (!Double.isFinite(doubles[i])) {
+          return i - offset;
+        }
+      }
     } else if (array instanceof float[] floats) {
-      for (int i = 0; i < count * size; i++) {
+      for (int i = offset + from; i < end; i++) {
         if (!Float.isFinite(floats[i])) {
-          return i;
+          return i - offset;
         }
       }
     }
@@ -49,12 +83,12 @@ record Block(Object array, Encoding encoding, int offset, int count, int size) {
   }
 
   Block slice(int from, int to) {
-    return new Block(array, encoding, offset + from * size, to - from, size);
+    return new Block(array, encoding, offset + from * size, to - from, size, masked);
   }
 
   /** Each sample as this many consecutive smaller ones. */
   Block cutInto(int pieces) {
-    return new Block(array, encoding, offset, count * pieces, size / pieces);
+    return new Block(array, encoding, offset, count * pieces, size / pieces, masked);
   }
 
   /** Any values as doubles, or doubles in an encoding that can hold them exactly. */
@@ -77,11 +111,11 @@ record Block(Object array, Encoding encoding, int offset, int count, int size) {
         floats[i] = (float) (values[offset + i] * wanted.divisor());
       }
     }
-    return new Block(stored, wanted, 0, count, size);
+    return new Block(stored, wanted, 0, count, size, masked);
   }
 
   Block unscaled() {
-    return new Block(array, encoding.unscaled(), offset, count, size);
+    return new Block(array, encoding.unscaled(), offset, count, size, masked);
   }
 
   /** Copies values, counted from the block's first, as the numbers that they stand for. */

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,6 +11,7 @@ final class Blocks implements Storage {
   private final Block[] blocks;
   private final int[] starts;
   private final Encoding encoding;
+  private final boolean masked;
 
   Blocks(List<Block> parts) {
     blocks = parts.stream().filter(block -> block.count() > 0).toArray(Block[]::new);
@@ -20,6 +22,7 @@ final class Blocks implements Storage {
       common = blocks[i].encoding() == common ? common : Encoding.DOUBLES;
     }
     encoding = common;
+    masked = parts.stream().anyMatch(Block::masked);
   }
 
   /** Refuses samples that would not fit in the heap. */
@@ -28,6 +31,18 @@ final class Blocks implements Storage {
         (double) count * size * encoding.bytes(),
         () -> "holding " + count + " × " + size + " values",
         "take fewer samples");
+  }
+
+  /** Whether there may be a NaN among the values. */
+  boolean masked() {
+    return masked;
+  }
+
+  /** Refuses a NaN among these samples, for work that cannot take it as a mask. */
+  void requireNoNaN(int from, int to) {
+    if (masked && slice(from, to).parts().stream().anyMatch(Block::hasNaN)) {
+      throw NonFiniteValue.masked();
+    }
   }
 
   List<Block> parts() {
@@ -72,12 +87,12 @@ final class Blocks implements Storage {
   /** All values as one sample, which shares their array if they lie in one. */
   Block asOneSample(int size) {
     if (blocks.length == 1) {
-      return new Block(blocks[0].array(), encoding, blocks[0].offset(), 1, size);
+      return new Block(blocks[0].array(), encoding, blocks[0].offset(), 1, size, masked);
     }
     requireRoom(1, size, encoding);
     Object array = Block.allocate(encoding, size);
     copy(0, count(), array, 0);
-    return new Block(array, encoding, 0, 1, size);
+    return new Block(array, encoding, 0, 1, size, masked);
   }
 
   /** Copies values to a {@code double[]}, or stored numbers to an array of their own type. */

@@ -25,10 +25,11 @@ final class ComplexParts {
           "shape is %s, but complex samples have a last axis of two: real, imaginary", shape);
     }
     Shape real = shape.isFlat() ? Shape.of(1) : Shape.of(Arrays.copyOf(axes, axes.length - 1));
-    return samples.map(
-        real.withLayout(shape.layout()),
-        () ->
-            (index, pairs, result) ->
-                Arrays.setAll(result, j -> part.applyAsDouble(pairs[2 * j], pairs[2 * j + 1])));
+    return new SampleMapping(samples, real.withLayout(shape.layout()), Encoding.DOUBLES)
+        .passingNaN()
+        .byRows(
+            () ->
+                (index, pairs, result) ->
+                    Arrays.setAll(result, j -> part.applyAsDouble(pairs[2 * j], pairs[2 * j + 1])));
   }
 }

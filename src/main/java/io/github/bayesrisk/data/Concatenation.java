@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.ScaleRules;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 
 /** Joins sets of samples end to end, without a copy of those that are in memory. */
@@ -68,12 +69,22 @@ final class Concatenation {
         new Labels(
             head.columnNames(),
             unit,
+            white(parts),
             groups(parts),
             RowLabels.join(
                 parts.stream()
                     .filter(part -> part.count() > 0)
                     .map(part -> part.labels().rows())
                     .toList())));
+  }
+
+  /** Parts of different depths are as deep as a file must be to hold them all. */
+  private static int white(List<Samples> parts) {
+    IntSummaryStatistics whites =
+        parts.stream().mapToInt(part -> part.labels().white()).summaryStatistics();
+    return whites.getMin() == whites.getMax() || whites.getMin() == 0
+        ? whites.getMin()
+        : Encoding.forWhite(whites.getMax()).divisor();
   }
 
   private static List<String> groups(List<Samples> parts) {

@@ -33,6 +33,16 @@ public enum Encoding {
     return divisor;
   }
 
+  /** The pixels that have room for this stored number. */
+  static Encoding forWhite(int white) {
+    return white > PIXELS_8.divisor ? PIXELS_16 : PIXELS_8;
+  }
+
+  /** The stored number that is white, or 0 if these are no pixels. */
+  int white() {
+    return divisor > 1 ? divisor : 0;
+  }
+
   Scale.Unit unit() {
     return divisor > 1
         ? Scale.Unit.PIXELS

@@ -2,8 +2,6 @@ package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
-import java.awt.Transparency;
-import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.ComponentColorModel;
@@ -15,14 +13,13 @@ import java.awt.image.DataBufferUShort;
 import java.awt.image.IndexColorModel;
 import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
-import java.awt.image.WritableRaster;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts images through their rasters: {@code getRGB} would change grey values and drop low bits.
+ * Reads images through their rasters: {@code getRGB} would change grey values and drop low bits.
  */
 final class Images {
   private Images() {}
@@ -63,41 +60,19 @@ final class Images {
             i -> {
               Pixels image = decoded.get(i);
               Object values = image.withChannels(allColours, channels);
-              Block block =
-                  image.encoding.divisor() > 1
-                      ? new Block(values, image.encoding, 0, 1, shape.size())
-                      : Block.checked(values, image.encoding, i, 1, shape.size());
-              return new Samples(new Blocks(List.of(block)), shape, List.of());
+              var block = new Block(values, image.encoding, 0, 1, shape.size());
+              return new Samples(
+                  new Blocks(List.of(image.white > 0 ? block : block.checked(i, true))),
+                  shape,
+                  Labels.of(image.encoding.unit()).withWhite(image.white));
             }));
-  }
-
-  static BufferedImage toImage(double[] values, Shape shape, Encoding encoding) {
-    int channels = shape.channels();
-    if (channels > 4) {
-      throw Require.invalid(
-          "shape is %s, but a picture has at most 4 channels: write .tif or .npy", shape);
-    }
-    boolean deep = encoding == Encoding.PIXELS_16;
-    boolean alpha = channels % 2 == 0;
-    var model =
-        new ComponentColorModel(
-            ColorSpace.getInstance(channels > 2 ? ColorSpace.CS_sRGB : ColorSpace.CS_GRAY),
-            alpha,
-            false,
-            alpha ? Transparency.TRANSLUCENT : Transparency.OPAQUE,
-            deep ? DataBuffer.TYPE_USHORT : DataBuffer.TYPE_BYTE);
-    int white = (deep ? Encoding.PIXELS_16 : Encoding.PIXELS_8).divisor();
-    double unit = encoding == Encoding.BYTES ? 1 : white;
-    Arrays.setAll(values, i -> Math.max(0, Math.min(white, Math.rint(values[i] * unit))));
-    WritableRaster raster = model.createCompatibleWritableRaster(shape.width(), shape.height());
-    raster.setPixels(0, 0, shape.width(), shape.height(), values);
-    return new BufferedImage(model, raster, false, null);
   }
 
   /** One image's values, interleaved, in the array type of their encoding. */
   private record Pixels(
       Object values,
       Encoding encoding,
+      int white,
       int height,
       int width,
       int colours,
@@ -130,7 +105,15 @@ final class Images {
           store(row, values, y * row.length);
         }
       }
-      return new Pixels(values, encoding, image.getHeight(), width, colours, bands, translucent);
+      return new Pixels(
+          values,
+          encoding,
+          whiteOf(model, encoding),
+          image.getHeight(),
+          width,
+          colours,
+          bands,
+          translucent);
     }
 
     /**
@@ -228,6 +211,13 @@ final class Images {
       return Encoding.FLOATS;
     }
     return bits <= 8 ? Encoding.PIXELS_8 : bits <= 16 ? Encoding.PIXELS_16 : Encoding.DOUBLES;
+  }
+
+  /** The stored number that is white. Bands of unequal depths, such as 5-6-5, share none. */
+  private static int whiteOf(ColorModel model, Encoding encoding) {
+    return encoding.white() > 0 && Arrays.stream(model.getComponentSize()).distinct().count() == 1
+        ? (1 << model.getComponentSize(0)) - 1
+        : encoding.white();
   }
 
   private static void readRow(BufferedImage image, int y, Encoding encoding, double[] row) {

@@ -22,12 +22,12 @@ final class SampleCopies {
   }
 
   /** From a {@code double[][]} or a {@code float[][]}. */
-  static Samples ofRows(Object[] rows, Encoding encoding) {
+  static Samples ofRows(Object[] rows, Encoding encoding, boolean allowNaN) {
     Require.atLeast("the number of rows", rows.length, 1);
-    return ofMatrix(rows.length, () -> copyOfRows(rows, encoding));
+    return ofMatrix(rows.length, () -> copyOfRows(rows, encoding, allowNaN));
   }
 
-  private static Samples copyOfRows(Object[] rows, Encoding encoding) {
+  private static Samples copyOfRows(Object[] rows, Encoding encoding, boolean allowNaN) {
     Shape shape = Shape.of(Array.getLength(rows[0]));
     int size = shape.size();
     Blocks.requireRoom(rows.length, size, encoding);
@@ -47,7 +47,7 @@ final class SampleCopies {
             }
             System.arraycopy(rows[first + i], 0, array, i * size, size);
           }
-          blocks[part] = Block.checked(array, encoding, first, count, size);
+          blocks[part] = new Block(array, encoding, 0, count, size).checked(first, allowNaN);
         });
     return new Samples(new Blocks(Arrays.asList(blocks)), shape, List.of());
   }
@@ -74,6 +74,7 @@ final class SampleCopies {
               int count = Math.min(rows, indices.length - part * rows);
               return new Block(Block.allocate(encoding, count * size), encoding, 0, count, size);
             });
+    boolean masked = samples.isStreamed() || samples.blocks().masked();
     if (samples.isStreamed()) {
       int from = Arrays.stream(indices).min().orElse(0);
       samples
@@ -82,7 +83,7 @@ final class SampleCopies {
     } else {
       fill(parts, indices, samples.blocks(), 0);
     }
-    return new Blocks(parts);
+    return new Blocks(masked ? parts.stream().map(part -> part.checked(0, true)).toList() : parts);
   }
 
   /**

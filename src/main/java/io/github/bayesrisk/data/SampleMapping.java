@@ -38,12 +38,19 @@ final class SampleMapping {
   private final Samples input;
   private final Shape shape;
   private final Encoding encoding;
+  private boolean passesNaN;
 
   /** For results of this shape, whose values the encoding can hold exactly. */
   SampleMapping(Samples input, Shape shape, Encoding encoding) {
     this.input = input;
     this.shape = shape;
     this.encoding = encoding;
+  }
+
+  /** For a function of rows that leaves a NaN as a NaN, so that a mask survives it. */
+  SampleMapping passingNaN() {
+    passesNaN = true;
+    return this;
   }
 
   Samples byRows(Supplier<Samples.RowFunction> newFunction) {
@@ -59,7 +66,11 @@ final class SampleMapping {
             // A sample that is a block by itself is written in place, to save a large copy.
             double[] output = rows == 1 ? values : spare;
             for (int i = 0; i < count; i++) {
-              batch.copyTo(from + i, from + i + 1, row, 0);
+              if (passesNaN) {
+                batch.copyPartTo(from + i, 0, row.length, row, 0);
+              } else {
+                batch.copyTo(from + i, from + i + 1, row, 0);
+              }
               function.apply(first + from + i, row, output);
               System.arraycopy(spare, 0, values, i * spare.length, spare.length);
             }
@@ -140,8 +151,8 @@ final class SampleMapping {
                           int count = Math.min(rows, batch.count() - from);
                           double[] values = worker.fill(batch, first, from, count);
                           blocks[part] =
-                              Block.checked(
-                                      values, Encoding.DOUBLES, first + from, count, shape.size())
+                              new Block(values, Encoding.DOUBLES, 0, count, shape.size())
+                                  .checked(first + from, passesNaN)
                                   .as(encoding);
                           steps.advance(count);
                         };

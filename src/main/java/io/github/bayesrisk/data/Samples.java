@@ -16,12 +16,13 @@ import org.ejml.simple.SimpleMatrix;
 /**
  * Immutable samples of one {@link Shape}. A sample is a row.
  *
- * <p>Every value is finite: a NaN or an infinity is refused, with its sample and position, when the
- * samples are made. Indices start at 0. Samples too large for memory are {@linkplain #streamed
- * streamed}. A call that gives one result for each sample, such as an operator, noise or an
- * estimator, returns streamed samples if they would take more than a quarter of the heap's limit.
- * Those are computed whenever they are read, with the same values each time; {@link #load} keeps
- * them. A call that cannot fit throws a {@link io.github.bayesrisk.limits.TooLargeException}.
+ * <p>A NaN or an infinity is refused, with its sample and position, when the samples are made. Only
+ * {@link #ofImage(float[][]) images} and {@link #wrapMasked(float[], Shape) masked samples} may
+ * hold NaN. Indices start at 0. Samples too large for memory are {@linkplain #streamed streamed}. A
+ * call that gives one result for each sample, such as an operator, noise or an estimator, returns
+ * streamed samples if they would take more than a quarter of the heap's limit. Those are computed
+ * whenever they are read, with the same values each time; {@link #load} keeps them. A call that
+ * cannot fit throws a {@link io.github.bayesrisk.limits.TooLargeException}.
  */
 public final class Samples {
   /** Computes one sample from another. It is called from several threads. */
@@ -65,7 +66,12 @@ public final class Samples {
   private final Labels labels;
 
   Samples(Storage storage, Shape shape, List<String> columnNames) {
-    this(storage, shape, Labels.of(storage.unit()).withColumnNames(columnNames));
+    this(
+        storage,
+        shape,
+        Labels.of(storage.unit())
+            .withWhite(storage.encoding().white())
+            .withColumnNames(columnNames));
   }
 
   Samples(Storage storage, Shape shape, Labels labels) {
@@ -89,14 +95,38 @@ public final class Samples {
     return SampleCopies.ofMatrix(rows.getNumRows(), () -> of(rows.toArray2()));
   }
 
-  /** A copy of the rows, as vectors. */
+  /**
+   * A copy of the rows, each a sample of its own. For an image, use {@link #ofImage(double[][])}.
+   */
   public static Samples of(double[][] rows) {
-    return SampleCopies.ofRows(rows, Encoding.DOUBLES);
+    return SampleCopies.ofRows(rows, Encoding.DOUBLES, false);
   }
 
-  /** A copy of the rows, as vectors in single precision. */
+  /**
+   * A copy of the rows, each a sample of its own. For an image, use {@link #ofImage(float[][])}.
+   */
   public static Samples of(float[][] rows) {
-    return SampleCopies.ofRows(rows, Encoding.FLOATS);
+    return SampleCopies.ofRows(rows, Encoding.FLOATS, false);
+  }
+
+  /**
+   * A copy of one grey image, whose values stand as they are. {@link #toFloatArray} is the way
+   * back.
+   *
+   * @param rows the pixel in row y and column x is {@code rows[y][x]}. NaN masks a pixel
+   */
+  public static Samples ofImage(float[][] rows) {
+    return SampleCopies.ofRows(rows, Encoding.FLOATS, true).asOneSample();
+  }
+
+  /** As {@link #ofImage(float[][])}. {@link #toArray} is the way back. */
+  public static Samples ofImage(double[][] rows) {
+    return SampleCopies.ofRows(rows, Encoding.DOUBLES, true).asOneSample();
+  }
+
+  /** One image, read as by {@link #ofImages}. {@link #toImage} is the way back. */
+  public static Samples ofImage(BufferedImage image) {
+    return ofImages(List.of(image));
   }
 
   /**
@@ -125,12 +155,27 @@ public final class Samples {
           "the matrix is %d×%d, but a sample is a row, and one of shape %s has %d values",
           rows.numRows, rows.numCols, shape, shape.size());
     }
-    return wrap(rows.data, rows.getNumElements(), Encoding.DOUBLES, shape);
+    return wrap(rows.data, rows.getNumElements(), Encoding.DOUBLES, shape, false);
   }
 
   /** Consecutive samples without a copy. The caller must not change them afterwards. */
   public static Samples wrap(float[] values, Shape shape) {
-    return wrap(values, values.length, Encoding.FLOATS, shape);
+    return wrap(values, values.length, Encoding.FLOATS, shape, false);
+  }
+
+  /**
+   * As {@link #wrap(float[], Shape)}, where NaN marks a value that was not observed. {@code
+   * Restoration} and {@code Noise.estimate} take it as a mask. It survives {@link #get}, scaling,
+   * rearranging and writing to a file. Everything else refuses it, until {@link #withNaNAs} fills
+   * it.
+   */
+  public static Samples wrapMasked(float[] values, Shape shape) {
+    return wrap(values, values.length, Encoding.FLOATS, shape, true);
+  }
+
+  /** As {@link #wrapMasked(float[], Shape)}, in double precision. */
+  public static Samples wrapMasked(double[] values, Shape shape) {
+    return wrap(values, values.length, Encoding.DOUBLES, shape, true);
   }
 
   /**
@@ -138,15 +183,17 @@ public final class Samples {
    * afterwards.
    */
   public static Samples wrapPixels(byte[] pixels, Shape shape) {
-    return wrap(pixels, pixels.length, Encoding.PIXELS_8, shape);
+    return wrap(pixels, pixels.length, Encoding.PIXELS_8, shape, false);
   }
 
-  static Samples wrap(Object array, int length, Encoding encoding, Shape shape) {
+  private static Samples wrap(
+      Object array, int length, Encoding encoding, Shape shape, boolean allowNaN) {
     if (length % shape.size() != 0) {
       throw Require.invalid(
           "there are %d values, but each sample of shape %s takes %d", length, shape, shape.size());
     }
-    Block block = Block.checked(array, encoding, 0, length / shape.size(), shape.size());
+    Block block =
+        new Block(array, encoding, 0, length / shape.size(), shape.size()).checked(0, allowNaN);
     return new Samples(new Blocks(List.of(block)), shape, List.of());
   }
 
@@ -195,6 +242,14 @@ public final class Samples {
     return storage instanceof Streamed;
   }
 
+  /** Whether any value is masked by NaN. Streamed samples are read to find out. */
+  public boolean hasNaN() {
+    boolean[] found = {false};
+    forEachBatch(
+        (first, batch) -> found[0] |= batch.blocks().parts().stream().anyMatch(Block::hasNaN));
+    return found[0];
+  }
+
   /** The name of each value of a sample, or an empty list if they have none. */
   public List<String> columnNames() {
     return labels.columnNames();
@@ -236,14 +291,29 @@ public final class Samples {
 
   /**
    * One sample as a grey or colour image, with alpha if it has 2 or 4 channels. Values are clipped
-   * to [0, 1] and rounded to 8 bits. 16-bit pixels keep their 16 bits, and unscaled bytes stand as
-   * they are.
+   * to [0, 1] and rounded to 8 bits, or to 16 if they were computed from deeper pixels. Values that
+   * come from {@link #unscaled} pixels stand as they are, and NaN is black.
+   *
+   * @throws IllegalArgumentException for values on another scale, such as 0 to 255
    */
   public BufferedImage toImage(int index) {
+    requireIndex(index);
     return Memory.guard(
         () -> "an image of " + shape,
         "use a smaller image",
-        () -> Images.toImage(get(index), shape, encoding()));
+        () -> Rendering.of(slice(index, index + 1).load()));
+  }
+
+  /** A copy of one image, row by row. A row holds each pixel's channels one after another. */
+  public double[][] toArray(int index) {
+    requireIndex(index);
+    return Extraction.rows(this, index, double[][]::new, row -> row);
+  }
+
+  /** As {@link #toArray}, in single precision. */
+  public float[][] toFloatArray(int index) {
+    requireIndex(index);
+    return Extraction.rows(this, index, float[][]::new, Extraction::toFloats);
   }
 
   /** A copy as a count × size matrix. */
@@ -284,9 +354,10 @@ public final class Samples {
   private void copy(int from, int to, Object target, int offset) {
     requireRange(from, to);
     if (storage instanceof Blocks blocks) {
+      blocks.requireNoNaN(from, to);
       blocks.copy(from, to, target, offset);
     } else {
-      slice(from, to).blocks().copy(0, to - from, target, offset);
+      slice(from, to).load().copy(0, to - from, target, offset);
     }
   }
 
@@ -379,12 +450,17 @@ public final class Samples {
   }
 
   /**
-   * Pixels as the whole numbers that were stored, such as 0 to 255. Other samples are unchanged.
+   * Pixels as the whole numbers that were stored, such as 0 to 255, and results computed from them
+   * on that same scale. Other samples are unchanged.
    */
   public Samples unscaled() {
-    return storage.unit() == Scale.Unit.PIXELS
-        ? with(storage.unscaled()).withUnit(Scale.Unit.UNSCALED_PIXELS)
-        : this;
+    return Rescaling.unscaled(this, storage);
+  }
+
+  /** The same samples with this value in the place of every NaN. */
+  public Samples withNaNAs(double value) {
+    Require.nonNegative("the size of the value", Math.abs(value));
+    return Rescaling.withNaNAs(this, value);
   }
 
   /** Every value times a factor, such as 1 / 255.0 for pixels that were stored as other numbers. */

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.io.ByteSource;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.FileNames;
+import io.github.bayesrisk.internal.io.Unmasked;
 import io.github.bayesrisk.internal.io.arrays.ArrayFile;
 import io.github.bayesrisk.internal.io.arrays.ArrayHeader;
 import io.github.bayesrisk.internal.io.arrays.IdxFormat;
@@ -59,6 +60,16 @@ public final class SampleFiles {
    * @throws UncheckedIOException if it is missing, damaged, ambiguous or too large
    */
   public static Samples read(Path path) {
+    return Unmasked.require(readMasked(path), path);
+  }
+
+  /**
+   * As {@link #read(Path)}, for arrays and images in which NaN marks a value that was not observed.
+   * {@code Restoration} takes it as a mask, and {@link Samples#withNaNAs} fills it for other uses.
+   *
+   * @throws UncheckedIOException as {@link #read(Path)}. Infinity is still refused
+   */
+  public static Samples readMasked(Path path) {
     return Failures.reading(
         path,
         () -> {
@@ -85,6 +96,11 @@ public final class SampleFiles {
    *     matches
    */
   public static Samples read(Path path, String name) {
+    return Unmasked.require(readMasked(path, name), path);
+  }
+
+  /** As {@link #readMasked(Path)}, for one array of an {@code .npz}, MAT or HDF5 file. */
+  public static Samples readMasked(Path path, String name) {
     return Failures.reading(
         path,
         () -> {
@@ -133,7 +149,8 @@ public final class SampleFiles {
    * @throws UncheckedIOException as {@link #read(Path)}
    */
   public static Samples readCropped(Path folder) {
-    return Failures.reading(folder, () -> ImageFiles.readCropped(ImageFiles.list(folder)));
+    return Unmasked.require(
+        Failures.reading(folder, () -> ImageFiles.readCropped(ImageFiles.list(folder))), folder);
   }
 
   /**

@@ -24,7 +24,11 @@ class AxesTest {
     double[] values =
         IntStream.range(0, length).mapToDouble(i -> (double) i / encoding.divisor()).toArray();
     Block block = new Block(values, Encoding.DOUBLES, 0, count, shape.size()).as(encoding);
-    return Samples.wrap(block.array(), length, encoding, shape);
+    return new Samples(
+        new Blocks(
+            List.of(new Block(block.array(), encoding, 0, length / shape.size(), shape.size()))),
+        shape,
+        List.of());
   }
 
   @ParameterizedTest

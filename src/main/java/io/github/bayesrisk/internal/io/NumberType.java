@@ -6,7 +6,6 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.ejml.data.DMatrixRMaj;
 
 /** The numeric types of arrays, each read into the smallest encoding that holds it. */
 public enum NumberType {
@@ -122,14 +121,14 @@ public enum NumberType {
 
   /**
    * An array from {@link #allocate} as samples, of which the first has the number {@code first}.
+   * NaN is let through, for {@link Unmasked} to judge.
    */
   public Samples wrap(Object values, Shape shape, int first) {
     try {
       if (values instanceof float[] floats) {
-        return Samples.wrap(floats, shape);
+        return Samples.wrapMasked(floats, shape);
       } else if (values instanceof double[] doubles) {
-        return Samples.wrap(
-            DMatrixRMaj.wrap(doubles.length / shape.size(), shape.size(), doubles), shape);
+        return Samples.wrapMasked(doubles, shape);
       }
     } catch (NonFiniteValue e) {
       throw e.afterSamples(first);

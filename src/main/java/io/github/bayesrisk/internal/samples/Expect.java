@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Extent;
+import io.github.bayesrisk.internal.support.NonFiniteValue;
 import io.github.bayesrisk.internal.support.Probe;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.ScaleRules;
@@ -35,6 +36,14 @@ public final class Expect {
   public static void paired(Samples first, String name, Samples other, String otherName) {
     extent(first.shape())
         .requirePaired(name, first.count(), extent(other.shape()), otherName, other.count());
+  }
+
+  /** Samples in memory that hold no NaN. */
+  public static Samples unmasked(Samples batch) {
+    if (batch.hasNaN()) {
+      throw NonFiniteValue.masked();
+    }
+    return batch;
   }
 
   /** Values that can be used together: pixels in [0, 1] go with nothing that is far larger. */

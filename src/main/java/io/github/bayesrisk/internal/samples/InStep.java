@@ -23,7 +23,9 @@ public final class InStep {
     } else if (samples.count() > 0) {
       try (SampleReader reader = others.reader()) {
         samples.forEachBatch(
-            (first, batch) -> consumer.accept(first, batch, reader.next(batch.count())));
+            (first, batch) ->
+                consumer.accept(
+                    first, Expect.unmasked(batch), Expect.unmasked(reader.next(batch.count()))));
       }
     }
   }

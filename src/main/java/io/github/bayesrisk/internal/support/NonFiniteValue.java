@@ -23,6 +23,13 @@ public final class NonFiniteValue extends IllegalArgumentException {
     this.value = value;
   }
 
+  /** The refusal of samples that were let in with NaN as a mask, by work that cannot take one. */
+  public static IllegalArgumentException masked() {
+    return Require.invalid(
+        "the samples hold NaN, which only Restoration and Noise.estimate take as a mask: give those"
+            + " values a number with withNaNAs(0)");
+  }
+
   /** The same fault, for a batch that has this many samples before it. */
   public NonFiniteValue afterSamples(int count) {
     return new NonFiniteValue(count + sample, position, value);

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.internal.support;
 
+import java.util.Arrays;
 import java.util.function.IntFunction;
 
 /** A few of the values of samples, enough to tell their scale at a cost that does not grow. */
@@ -17,7 +18,8 @@ public final class Probe {
   private Probe() {}
 
   /**
-   * All values if they are few, or else runs spread over them. A stream gives its first ones.
+   * All values if they are few, or else runs spread over them. A stream gives its first ones. NaN
+   * is left out.
    *
    * @param load brings the first so many samples into memory
    */
@@ -34,6 +36,6 @@ public final class Probe {
       held.copyPartTo((int) (start / size), from, from + length, values, at);
       at += length;
     }
-    return values;
+    return Arrays.stream(values).filter(value -> !Double.isNaN(value)).toArray();
   }
 }

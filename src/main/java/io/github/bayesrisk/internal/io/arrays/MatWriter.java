@@ -116,7 +116,7 @@ public final class MatWriter {
     samples.forEachBatch(
         Memory.rowsPerBatch(size),
         (first, batch) -> {
-          double[] values = batch.toMatrix().data;
+          double[] values = NpyWriter.valuesOf(batch);
           Ranges.forEach(
               columns.length,
               batch.count() * parts.length,

@@ -47,10 +47,20 @@ public final class NpyWriter {
           batch.copyTo(0, batch.count(), pixels, 0);
           out.write(pixels);
         } else {
-          writeValues(batch.toMatrix().data, type, out);
+          writeValues(valuesOf(batch), type, out);
         }
       }
     }
+  }
+
+  /** The values of a batch in memory, NaN included. */
+  static double[] valuesOf(Samples batch) {
+    int size = batch.shape().size();
+    double[] values = new double[batch.count() * size];
+    for (int i = 0; i < batch.count(); i++) {
+      batch.copyPartTo(i, 0, size, values, i * size);
+    }
+    return values;
   }
 
   /** Writes values, little-endian, in a type that {@link NumberType#put} knows. */

@@ -147,7 +147,7 @@ final class DecodedImages {
       for (int i = 0; i < row.length; i++) {
 
         numbers[y * row.length + i] =
-            (byte) ((inverted ? white - row[i] : row[i]) * (0xFF / white));
+            (byte) ((inverted ? white - row[i] : row[i]) * ((1 << page.bits) - 1) / white);
       }
     }
     return numbers;

@@ -178,21 +178,27 @@ public final class ImageFiles {
 
   private static Samples stream(List<Picture> pictures) {
     Samples head = decode(pictures.subList(0, 1));
-    return Samples.streamed(
-        pictures.size(),
-        head.shape(),
-        head.encoding(),
-        first -> {
-          int[] position = {first};
-          return count -> {
-            position[0] += count;
-            return count == 0
-                ? head.slice(0, 0)
-                : Failures.reading(
-                    pictures.get(position[0] - count).file().path(),
-                    () -> decode(pictures.subList(position[0] - count, position[0])));
-          };
-        });
+    Samples stream =
+        Samples.streamed(
+            pictures.size(),
+            head.shape(),
+            head.encoding(),
+            first -> {
+              int[] position = {first};
+              return count -> {
+                position[0] += count;
+                return count == 0
+                    ? head.slice(0, 0)
+                    : Failures.reading(
+                        pictures.get(position[0] - count).file().path(),
+                        () -> decode(pictures.subList(position[0] - count, position[0])));
+              };
+            });
+    // A stream knows only its encoding. Scaling the counts anew tells it which number is white.
+    int bits = pictures.get(0).model().getComponentSize(0);
+    return bits > Byte.SIZE && bits < Short.SIZE
+        ? stream.unscaled().scaled(1.0 / ((1 << bits) - 1))
+        : stream;
   }
 
   private static Samples decode(List<Picture> pictures) {

@@ -3,6 +3,7 @@ package io.github.bayesrisk.internal.io.images;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.FileNames;
+import io.github.bayesrisk.internal.io.Unmasked;
 import io.github.bayesrisk.internal.support.Names;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +38,7 @@ public final class ImagesByName extends AbstractMap<String, Samples> {
   }
 
   private static Samples read(Path file) {
-    return Failures.reading(file, () -> ImageFiles.read(List.of(file)));
+    return Unmasked.require(Failures.reading(file, () -> ImageFiles.read(List.of(file))), file);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.internal.io.images;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.ImageShapes;
 import io.github.bayesrisk.internal.samples.Expect;
@@ -38,7 +39,7 @@ public final class PictureWriter {
           samples.count(), format);
     }
     requirePicture(samples, format);
-    write(samples.toImage(0), format, path);
+    write(picture(samples.load(), 0), format, path);
   }
 
   /** Writes numbered PNGs. Until the last is in its place, reading the folder is refused. */
@@ -58,7 +59,7 @@ public final class PictureWriter {
             (first, batch) ->
                 Parallel.forEach(
                     batch.count(),
-                    i -> write(batch.toImage(i), "PNG", drafts.resolve(name.apply(first + i)))));
+                    i -> write(picture(batch, i), "PNG", drafts.resolve(name.apply(first + i)))));
       } catch (RuntimeException e) {
         delete(drafts);
         throw e;
@@ -70,6 +71,22 @@ public final class PictureWriter {
     } catch (IOException e) {
       throw new UncheckedIOException("cannot write " + folder + ": " + Failures.describe(e), e);
     }
+  }
+
+  private static BufferedImage picture(Samples batch, int index) {
+    Samples sample = batch.slice(index, index + 1);
+    if (sample.hasNaN()) {
+      throw noPlaceForNaN();
+    }
+    // The scale of the whole set has been accepted, so one dark image need not prove its own.
+    return (sample.unit() == Scale.Unit.NUMBERS ? sample.withUnit(Scale.Unit.PIXELS) : sample)
+        .toImage(0);
+  }
+
+  static IllegalArgumentException noPlaceForNaN() {
+    return Require.invalid(
+        "the samples hold NaN, which whole-number pixels cannot: write a .tif with"
+            + " SampleFiles.write, or give those values a number with withNaNAs(0)");
   }
 
   private static void delete(Path drafts) throws IOException {
@@ -114,6 +131,8 @@ public final class PictureWriter {
           format);
     }
     ImageShapes.voxels(samples.shape(), format);
-    Expect.displayable("the images", samples);
+    if (samples.unit() != Scale.Unit.UNSCALED_PIXELS) {
+      Expect.displayable("the images", samples);
+    }
   }
 }

@@ -16,6 +16,7 @@ import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Puts stored numbers of any type, in any number of bands, into an image, with no change. */
@@ -27,7 +28,8 @@ final class Rasters {
     return type == NumberType.UINT8 || type == NumberType.UINT16;
   }
 
-  static ColorModel model(NumberType type, int bands, boolean alpha) {
+  /** For pixels, {@code bits} says which number is white. */
+  static ColorModel model(NumberType type, int bits, int bands, boolean alpha) {
     int transfer =
         switch (type) {
           case UINT8 -> DataBuffer.TYPE_BYTE;
@@ -35,8 +37,11 @@ final class Rasters {
           default ->
               type.encoding() == Encoding.FLOATS ? DataBuffer.TYPE_FLOAT : DataBuffer.TYPE_DOUBLE;
         };
+    int[] sizes = new int[bands];
+    Arrays.fill(sizes, isPixels(type) ? bits : DataBuffer.getDataTypeSize(transfer));
     return new ComponentColorModel(
         new Bands(alpha ? bands - 1 : bands),
+        sizes,
         alpha,
         false,
         alpha ? Transparency.TRANSLUCENT : Transparency.OPAQUE,

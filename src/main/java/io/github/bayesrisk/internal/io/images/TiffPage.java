@@ -68,7 +68,7 @@ final class TiffPage {
 
   private final TiffDirectory fields;
   private final int index;
-  private final int bits;
+  final int bits;
   private final int compression;
   private final int photometric;
   private final boolean tiled;
@@ -270,7 +270,7 @@ final class TiffPage {
       numbers =
           bits == Byte.SIZE * type.bytes()
               ? TiffRows.undoPredictor(numbers, predictor, own, type.bytes())
-              : TiffRows.widen(numbers, blockWidth * own, bits, !hasPalette());
+              : TiffRows.widen(numbers, blockWidth * own, bits);
       int to = (((top(block) + y) * width + left) * bands + plane) * type.bytes();
       TiffRows.interleave(
           numbers.array(),

@@ -47,18 +47,17 @@ final class TiffRows {
     return ByteBuffer.wrap(floats);
   }
 
-  /** Packed numbers as 8 or 16 bits each; pixels are stretched, so that white stays white. */
-  static ByteBuffer widen(ByteBuffer row, int count, int bits, boolean stretch) {
+  /** Packed numbers as 8 or 16 bits each. */
+  static ByteBuffer widen(ByteBuffer row, int count, int bits) {
     int bytes = bits <= Byte.SIZE ? Byte.BYTES : Short.BYTES;
     int white = (1 << bits) - 1;
-    double factor = stretch ? ((1 << (Byte.SIZE * bytes)) - 1.0) / white : 1;
     ByteBuffer wide = ByteBuffer.allocate(count * bytes).order(row.order());
     for (int window = 0, available = 0; wide.hasRemaining(); ) {
       for (; available < bits; available += Byte.SIZE) {
         window = (window << Byte.SIZE) | (row.get() & 0xFF);
       }
       available -= bits;
-      int value = (int) Math.rint(factor * ((window >>> available) & white));
+      int value = (window >>> available) & white;
       if (bytes == Byte.BYTES) {
         wide.put((byte) value);
       } else {

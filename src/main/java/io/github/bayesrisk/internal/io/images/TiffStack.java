@@ -74,7 +74,8 @@ final class TiffStack {
       if (page.height != first.height
           || page.width != first.width
           || page.bands != first.bands
-          || page.type != first.type) {
+          || page.type != first.type
+          || page.bits != first.bits) {
         throw new IOException(
             "page " + (number + 1) + " differs in size or type from the other channels and slices");
       }
@@ -88,7 +89,8 @@ final class TiffStack {
     ColorModel model =
         palette != null
             ? palette
-            : Rasters.model(first.type, channels * first.bands, channels == 1 && first.hasAlpha());
+            : Rasters.model(
+                first.type, first.bits, channels * first.bands, channels == 1 && first.hasAlpha());
     return new Picture(
         file,
         FileNames.of(file.path())

@@ -191,6 +191,8 @@ public final class TiffWriter {
                 throw Require.invalid(
                     "sample %d has the value %s, which no 32-bit float holds: write .npy",
                     index, value);
+              } else if (Double.isNaN(value) && type != NumberType.FLOAT32) {
+                throw PictureWriter.noPlaceForNaN();
               }
               page[i] =
                   type == NumberType.FLOAT32

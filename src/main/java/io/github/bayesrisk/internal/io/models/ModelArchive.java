@@ -3,6 +3,7 @@ package io.github.bayesrisk.internal.io.models;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.io.ByteSource;
 import io.github.bayesrisk.internal.io.NumberType;
+import io.github.bayesrisk.internal.io.Unmasked;
 import io.github.bayesrisk.internal.io.arrays.ArrayFile;
 import io.github.bayesrisk.internal.io.arrays.ArrayHeader;
 import io.github.bayesrisk.internal.io.arrays.NpyFormat;
@@ -159,12 +160,18 @@ public final class ModelArchive {
       Matrices.requireRoom(1, Collections.max(axes));
       return new DMatrixRMaj(axes.get(0), axes.get(1));
     }
-    return new ArrayFile(
-            path,
-            source,
-            new ArrayHeader(
-                header.code(), header.order(), header.fortranOrder(), axes, header.length()))
-        .load()
+    return Unmasked.require(
+            new ArrayFile(
+                    path,
+                    source,
+                    new ArrayHeader(
+                        header.code(),
+                        header.order(),
+                        header.fortranOrder(),
+                        axes,
+                        header.length()))
+                .load(),
+            path)
         .unscaled()
         .toMatrix();
   }
