@@ -7,16 +7,16 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.heldout.HeldOutErrors;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
-import io.github.bayesrisk.internal.lowrank.Blend;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.PairedMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.prior.Blend;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -54,21 +54,20 @@ import org.ejml.data.DMatrixRMaj;
  * </ul>
  */
 public final class BayesRisk {
-  static {
-    Internals.register(BayesRisk.class, Problem.class, each -> each.problem, BayesRisk::new);
-  }
 
   private final Problem problem;
+  private final HeldOutErrors heldOut;
   private final Lazy<BayesRisk> affine;
 
-  private BayesRisk(Problem problem) {
-    this.problem = problem;
+  private BayesRisk(HeldOutErrors heldOut) {
+    this.heldOut = heldOut;
+    problem = heldOut.problem();
     Statement statement = problem.statement();
     affine = new Lazy<>(() -> statement.centred() ? this : of(statement.affine()));
   }
 
   private static BayesRisk of(Statement statement) {
-    return new BayesRisk(new Problem(statement));
+    return new BayesRisk(new HeldOutErrors(new Problem(statement)));
   }
 
   /**
@@ -93,7 +92,7 @@ public final class BayesRisk {
     return Memory.guard(
         () -> "a fit to " + samples,
         "use fewer samples, or pass Moments.stationary(samples, shape)",
-        () -> new BayesRisk(Blend.of(samples, operator, noise).problem()));
+        () -> new BayesRisk(new HeldOutErrors(Blend.of(samples, operator, noise).problem())));
   }
 
   /**
@@ -243,7 +242,7 @@ public final class BayesRisk {
   public BayesRisk withRidge(double ridge) {
     Require.nonNegative("ridge", ridge);
     Statement statement = problem.statement();
-    if (Statement.rootMeanVariance(statement.noiseAndRidge(), statement.input().size()) > 0) {
+    if (!statement.isNoiseless()) {
       throw Require.invalid(
           "ridge is %s, but the inputs have noise or a ridge already: raise that", ridge);
     }
@@ -310,7 +309,7 @@ public final class BayesRisk {
         "the posterior",
         () -> {
           problem.prepare();
-          return new GaussianPosterior(problem);
+          return new GaussianPosterior(heldOut);
         });
   }
 
@@ -361,7 +360,7 @@ public final class BayesRisk {
    * @see #heldOutRisk()
    */
   public double heldOutRisk(int rank) {
-    return atRank("the held-out risk", rank, () -> problem.heldOut().risk(rank));
+    return atRank("the held-out risk", rank, () -> heldOut.risk(rank));
   }
 
   /**
@@ -375,7 +374,7 @@ public final class BayesRisk {
    * @throws IllegalArgumentException if the moments are those of a single sample or group
    */
   public double heldOutRisk() {
-    return unlimited("the held-out risk", () -> problem.heldOut().risk());
+    return unlimited("the held-out risk", () -> heldOut.risk());
   }
 
   /**
@@ -442,7 +441,7 @@ public final class BayesRisk {
     return atRank(
         "the error bars",
         Math.min(map.rank(), maximumRank()),
-        () -> problem.errorBars(problem.heldOut().errors(inSolverUnits(map))));
+        () -> problem.statement().errorBars(heldOut.errors(inSolverUnits(map))));
   }
 
   private LowRankMap inUserUnits(AffineMap map) {

@@ -1,10 +1,11 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.internal.lowrank.PosteriorDraws;
+import io.github.bayesrisk.internal.heldout.HeldOutErrors;
+import io.github.bayesrisk.internal.heldout.PosteriorDraws;
+import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import java.util.function.Supplier;
@@ -12,18 +13,21 @@ import java.util.function.Supplier;
 /**
  * The posterior of a signal that has one mean and covariance. Its errors are computed on first use.
  */
-final class GaussianPosterior implements Posterior {
-  static {
-    Internals.register(
-        GaussianPosterior.class, Problem.class, each -> each.problem, GaussianPosterior::new);
-  }
+final class GaussianPosterior implements Posterior, Solved {
 
+  private final HeldOutErrors heldOut;
   private final Problem problem;
   private final Lazy<PosteriorDraws> draws;
 
-  GaussianPosterior(Problem problem) {
-    this.problem = problem;
-    draws = new Lazy<>(() -> new PosteriorDraws(problem));
+  GaussianPosterior(HeldOutErrors heldOut) {
+    this.heldOut = heldOut;
+    problem = heldOut.problem();
+    draws = new Lazy<>(() -> new PosteriorDraws(heldOut));
+  }
+
+  @Override
+  public HeldOutErrors heldOut() {
+    return heldOut;
   }
 
   @Override
@@ -37,7 +41,7 @@ final class GaussianPosterior implements Posterior {
     Projection target = problem.statement().target();
     return guarded(
         () -> {
-          double[] bars = problem.errorBars(problem.heldOut().errors());
+          double[] bars = problem.statement().errorBars(heldOut.errors());
           // They are the same for every observation.
           return target.label(
               inputs.map(

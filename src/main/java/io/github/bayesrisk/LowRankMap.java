@@ -9,7 +9,6 @@ import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Factors;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -31,8 +30,10 @@ import org.ejml.dense.row.CommonOps_DDRM;
 public final class LowRankMap implements Estimator, Serializable {
   private static final long serialVersionUID = 1;
 
-  static {
-    Internals.register(LowRankMap.class, AffineMap.class, LowRankMap::content, LowRankMap::new);
+  /** An estimator that is a map with an account of how it was chosen. It is saved as that map. */
+  public interface Holder {
+    /** The map. */
+    LowRankMap map();
   }
 
   /**

@@ -10,7 +10,6 @@ import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
-import io.github.bayesrisk.internal.lowrank.ObservedMoments;
 import io.github.bayesrisk.internal.moments.ExplicitMoments;
 import io.github.bayesrisk.internal.moments.Mean;
 import io.github.bayesrisk.internal.moments.MixedMoments;
@@ -20,8 +19,8 @@ import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.prior.ObservedMoments;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
@@ -47,10 +46,6 @@ import org.ejml.data.DMatrixRMaj;
 public final class Moments implements Serializable {
   private static final long serialVersionUID = 1;
   private static final int SKETCH_PASSES = 3;
-
-  static {
-    Internals.register(Moments.class, SignalMoments.class, Moments::content, Moments::new);
-  }
 
   private record Serial(SignalMoments content) implements Serializable {
     private Object readResolve() {
@@ -81,14 +76,6 @@ public final class Moments implements Serializable {
         "use Moments.sketch",
         samples.count(),
         steps -> SampleMoments.of(samples, steps::reach));
-  }
-
-  /**
-   * {@link #of(Samples)}, {@linkplain Progress#during(Supplier) during} which progress hears the
-   * samples done.
-   */
-  public static Moments of(Samples samples, Progress progress) {
-    return progress.during(() -> of(samples));
   }
 
   /** As {@link #of(Samples)}, for samples in parts. */

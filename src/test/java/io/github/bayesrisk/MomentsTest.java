@@ -131,7 +131,8 @@ class MomentsTest {
   @Test
   void progressRisesToTheTotal() {
     List<Long> seen = new ArrayList<>();
-    Moments.of(Samples.of(gaussian(30_000, 30, 2)), (task, done, total) -> seen.add(done));
+    Progress progress = (task, done, total) -> seen.add(done);
+    progress.during(() -> Moments.of(Samples.of(gaussian(30_000, 30, 2))));
     assertThat(seen).isSorted().hasSizeGreaterThan(2).endsWith(30_000L);
   }
 

@@ -1,11 +1,7 @@
 package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.baseline.GridGradient.Scratch;
-import io.github.bayesrisk.forward.Downsampling;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.GaussianBlur;
-import io.github.bayesrisk.forward.Identity;
-import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.solve.Stopping;
@@ -100,10 +96,9 @@ final class PrimalDual {
   }
 
   private static boolean isCheaperThanTransform(ForwardOperator operator) {
-    return operator instanceof Identity
-        || operator instanceof Inpainting
-        || operator instanceof Downsampling
-        || operator instanceof GaussianBlur;
+    return operator.isIdentity()
+        || operator.asDiagonal().isPresent()
+        || operator.axes().isPresent();
   }
 
   /** Steps a group in lockstep, so that a dense F can serve it with one product. */

@@ -2,7 +2,6 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.samples.Expect;
@@ -50,9 +49,9 @@ public final class RichardsonLucy implements Estimator {
    * @throws IllegalArgumentException for a kernel with a negative entry
    */
   public static RichardsonLucy of(ForwardOperator operator, int iterations) {
-    if (operator instanceof Convolution convolution) {
-      requireNotNegative("the kernel", convolution.kernel().get(0));
-    }
+    operator
+        .asConvolution()
+        .ifPresent(blur -> requireNotNegative("the kernel", blur.kernel().get(0)));
     return new RichardsonLucy(operator, iterations);
   }
 

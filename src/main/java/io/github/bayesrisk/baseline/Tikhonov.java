@@ -5,9 +5,11 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
 import io.github.bayesrisk.internal.bounded.Bounds;
-import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.InGroups;
+import io.github.bayesrisk.internal.solve.Periodogram;
 import io.github.bayesrisk.internal.solve.SingularSpectrum;
+import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -21,22 +23,22 @@ import java.util.Locale;
  * NotConvergedException} if they do not converge.
  */
 public final class Tikhonov implements Estimator {
-  private final DataStep solver;
+  private final Solver solver;
   private final BoundedLeastSquares boundedSolver;
   private final double lambda;
   private final Bounds bounds;
   private final Stopping stopping;
 
   private Tikhonov(ForwardOperator operator, double lambda) {
-    solver = DataStep.of(operator);
+    solver = Solver.ridge(operator, lambda);
     boundedSolver = new BoundedLeastSquares(operator);
     this.lambda = Require.nonNegative("lambda", lambda);
     bounds = Bounds.NONE;
-    stopping = DataStep.DEFAULT_STOPPING;
+    stopping = Solver.DEFAULT_STOPPING;
   }
 
   private Tikhonov(Tikhonov other, double lambda, Bounds bounds, Stopping stopping) {
-    solver = other.solver;
+    solver = other.solver.withLambda(lambda);
     boundedSolver = other.boundedSolver;
     this.bounds = bounds;
     this.lambda = Require.nonNegative("lambda", lambda);
@@ -79,8 +81,13 @@ public final class Tikhonov implements Estimator {
   }
 
   private double lambdaFor(Samples observations) {
+    Expect.shape(operator().outputShape(), "the observations", observations);
     return solver
-        .spectrum(observations)
+        .measurement()
+        .basis()
+        .map(basis -> basis.spectrum(observations))
+        .or(() -> operator().asConvolution().map(blur -> Periodogram.of(blur, observations)))
+        .filter(SingularSpectrum::separatesNoise)
         .map(SingularSpectrum::bestLambda)
         .orElseGet(
             () ->
@@ -172,7 +179,7 @@ public final class Tikhonov implements Estimator {
         () ->
             bounds.constrain()
                 ? boundedSolver.solve(observations, lambda, bounds, stopping, failure)
-                : solver.solve(observations, lambda, stopping, failure));
+                : solver.solve(observations, stopping, failure));
   }
 
   ForwardOperator operator() {

@@ -3,7 +3,6 @@ package io.github.bayesrisk.baseline;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
 import io.github.bayesrisk.internal.bounded.Bounds;
@@ -87,7 +86,7 @@ public final class TotalVariation implements Estimator {
    * @throws IllegalArgumentException if there is no noise, or its size depends on the signal
    */
   public static TotalVariation forNoise(ForwardOperator operator, Noise noise) {
-    if (noise.gain() > 0) {
+    if (noise.followsSignal()) {
       throw Require.invalid(
           "the size of %s depends on the signal: use noise.atMean(the observation)", noise);
     }
@@ -133,7 +132,7 @@ public final class TotalVariation implements Estimator {
   }
 
   private static double squaredNorm(ForwardOperator operator) {
-    return operator instanceof Identity ? 1 : BoundedLeastSquares.roughSquaredNorm(operator);
+    return operator.isIdentity() ? 1 : BoundedLeastSquares.roughSquaredNorm(operator);
   }
 
   /** The solver with another λ. */
@@ -207,7 +206,7 @@ public final class TotalVariation implements Estimator {
       List<double[]> ys,
       List<double[]> xs) {
     Optional<Outcome> denoised =
-        operator instanceof Identity && ys.size() == 1
+        operator.isIdentity() && ys.size() == 1
             ? AcceleratedDenoising.solve(problem, ys.get(0), xs.get(0))
             : Optional.empty();
     return denoised.map(List::of).orElseGet(() -> PrimalDual.solve(problem, worker, ys, xs));

@@ -9,9 +9,9 @@ import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.lowrank.Blend;
-import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.LeftOutExamples;
+import io.github.bayesrisk.internal.prior.Blend;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -19,6 +19,7 @@ import io.github.bayesrisk.internal.support.Steps;
 import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -27,11 +28,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * each left out in turn. Identical samples, and those of one {@linkplain Samples#withGroups group},
  * are left out together.
  */
-public final class CrossValidation implements Estimator {
-  static {
-    // So that it is saved as its map.
-    Internals.register(CrossValidation.class, LowRankMap.class, CrossValidation::map);
-  }
+public final class CrossValidation implements Estimator, LowRankMap.Holder {
 
   private static final int FOLDS = 4;
 
@@ -61,11 +58,14 @@ public final class CrossValidation implements Estimator {
    * Noise)}, with the weight that it chose. For large images use that call's posterior, which needs
    * no map.
    *
-   * @param seed has no effect, as leaving out one sample at a time draws no folds
+   * @param seed for the noise that {@link #intervals} and {@link #heldOutRSquared} simulate
    */
   public static CrossValidation inverse(
       Samples train, ForwardOperator operator, Noise noise, long seed) {
-    return of(train, () -> Blend.of(train, operator, noise));
+    return of(
+        train,
+        () -> Blend.of(train, operator, noise),
+        clean -> noise.addTo(operator.apply(clean), seed));
   }
 
   /**
@@ -75,27 +75,26 @@ public final class CrossValidation implements Estimator {
   public static CrossValidation inverse(
       Samples train, Moments prior, ForwardOperator operator, Noise noise, long seed) {
     return of(
-        train, () -> Blend.of(train, Internals.open(prior, SignalMoments.class), operator, noise));
+        train,
+        () -> Blend.of(train, Contents.MOMENTS.open(prior), operator, noise),
+        clean -> noise.addTo(operator.apply(clean), seed));
   }
 
-  private static CrossValidation of(Samples train, Supplier<Blend> choice) {
+  private static CrossValidation of(
+      Samples train, Supplier<Blend> choice, UnaryOperator<Samples> observe) {
     Require.atLeast("the number of samples", train.count(), FOLDS);
     return Memory.guard(
         () -> "a map of unlimited rank for " + train,
         "use BayesRisk.inverse(samples, operator, noise).posterior()",
         () -> {
           Blend blend = choice.get();
-          BayesRisk problem = Internals.wrap(blend.problem(), BayesRisk.class);
+          BayesRisk problem = Contents.wrap(blend.problem());
           return new CrossValidation(
               "blend weight",
               blend.weight(),
               problem.optimalMap(),
               problem::heldOutRisk,
-              () -> {
-                throw new IllegalStateException(
-                    "only a fit to pairs has held-out predictions: for this one use"
-                        + " BayesRisk.inverse(samples, operator, noise).posterior().errorBars");
-              });
+              new Lazy<>(() -> LeftOutExamples.estimates(blend.problem(), train, observe))::get);
         });
   }
 
@@ -151,7 +150,7 @@ public final class CrossValidation implements Estimator {
   }
 
   /**
-   * For pairs, the {@link #map} with intervals from its held-out residuals. It can be saved.
+   * The {@link #map} with intervals from its held-out residuals. It can be saved.
    *
    * @param level the share of new targets that the intervals are to hold, such as 0.95
    * @throws IllegalArgumentException if there are too few samples for that level: 19 for 0.95
@@ -163,7 +162,7 @@ public final class CrossValidation implements Estimator {
     return PredictionIntervals.of(map, level, Samples.wrap(residuals, map.outputShape()));
   }
 
-  /** For pairs, the held-out R² of each target, as one sample with the targets' names. */
+  /** The held-out R² of each target, as one sample with the targets' names. */
   public Samples heldOutRSquared() {
     return Metrics.rSquaredOfEach(heldOut.get().inputs(), heldOut.get().targets());
   }
@@ -175,6 +174,7 @@ public final class CrossValidation implements Estimator {
   }
 
   /** The map, fitted to all the samples with what was chosen. */
+  @Override
   public LowRankMap map() {
     return map;
   }

@@ -3,6 +3,7 @@ package io.github.bayesrisk.eval;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
@@ -11,7 +12,6 @@ import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.samples.InStep;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
@@ -53,7 +53,7 @@ final class NestedErrors {
    * The mean squared error of a whole sample at each of the ascending ranks, in the units of risks.
    */
   static double[] of(BayesRisk problem, int[] ranks, Samples observed, Samples truth) {
-    Problem content = Internals.open(problem, Problem.class);
+    Problem content = Contents.of(problem);
     Statement statement = content.statement();
     Factors largest =
         Memory.guard(
@@ -78,7 +78,7 @@ final class NestedErrors {
 
   /** The same for any one estimator, without holding all its estimates. */
   static double meanError(BayesRisk problem, Estimator estimator, Samples observed, Samples truth) {
-    Projection target = Internals.open(problem, Problem.class).statement().target();
+    Projection target = Contents.of(problem).statement().target();
     return meanOverBlocks(
         observed,
         target.align("the true samples", truth),

@@ -5,12 +5,12 @@ import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.DecadeSearch;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
@@ -87,12 +87,11 @@ final class RidgeSearch {
   }
 
   private BayesRisk problem(Samples someInputs, Samples someTargets) {
-    Statement plain =
-        Internals.open(BayesRisk.fromPairs(someInputs, someTargets), Problem.class).statement();
+    Statement plain = Contents.of(BayesRisk.fromPairs(someInputs, someTargets)).statement();
     Statement scaled =
         plain.standardised(
             standardise && inputs.shape().isFlat(), standardise && targets.shape().isFlat());
-    return Internals.wrap(new Problem(scaled.affine()), BayesRisk.class);
+    return Contents.wrap(new Problem(scaled.affine()));
   }
 
   /** Takes the seed of finer folds for the residuals, if the caller has not chosen the folds. */

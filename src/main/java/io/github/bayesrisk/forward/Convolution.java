@@ -3,11 +3,13 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -27,7 +29,7 @@ public final class Convolution extends WorkerOperator {
   private final Padding padding;
   private final Lazy<PaddedGrid> grid;
 
-  private Convolution(Shape shape, double[] kernel, int[] kernelLengths, Padding padding) {
+  Convolution(Shape shape, double[] kernel, int[] kernelLengths, Padding padding) {
     super(shape, padding.outputShape(shape, kernelLengths));
     this.kernel = kernel;
     this.kernelLengths = kernelLengths;
@@ -126,6 +128,44 @@ public final class Convolution extends WorkerOperator {
   /** What the kernel sees beyond the border. */
   public Padding padding() {
     return padding;
+  }
+
+  @Override
+  public Optional<Convolution> asConvolution() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public Optional<ForwardOperator> resized(Shape shape) {
+    return padding.allows(shape, kernelLengths)
+        ? Optional.of(new Convolution(shape, kernel, kernelLengths, padding))
+        : Optional.empty();
+  }
+
+  /** The one convolution that equals this and then another, away from the border. */
+  Optional<Convolution> merged(Convolution next) {
+    boolean valid = padding == Padding.VALID;
+    if (valid != (next.padding == Padding.VALID) || !outputShape().equals(next.inputShape())) {
+      return Optional.empty();
+    }
+    Grid own = new Grid(kernelLengths);
+    int[] other = next.kernelLengths;
+    // Two even kernels are each half a pixel off centre, so their product needs two more zeros.
+    Grid both =
+        own.withLengths(
+            axis ->
+                own.length(axis)
+                    + other[axis]
+                    + (!valid && own.length(axis) % 2 + other[axis] % 2 == 0 ? 1 : -1));
+    double[] product = new double[both.size()];
+    int[] shifts = both.offsets(new Grid(other));
+    int[] places = both.offsets(own);
+    for (int k = 0; k < shifts.length; k++) {
+      for (int i = 0; next.kernel[k] != 0 && i < places.length; i++) {
+        product[shifts[k] + places[i]] += next.kernel[k] * kernel[i];
+      }
+    }
+    return Optional.of(new Convolution(inputShape(), product, both.perAxis(both::length), padding));
   }
 
   @Override

@@ -73,6 +73,19 @@ public final class Downsampling extends WorkerOperator {
   }
 
   @Override
+  public boolean isIdentity() {
+    return outputShape().equals(inputShape());
+  }
+
+  @Override
+  public Optional<ForwardOperator> resized(Shape shape) {
+    int[] lengths = shape.spatialAxes();
+    return IntStream.range(0, factors.length).allMatch(axis -> lengths[axis] % factors[axis] == 0)
+        ? Optional.of(new Downsampling(shape, factors, byArea))
+        : Optional.empty();
+  }
+
+  @Override
   public Optional<Axes> axes() {
     int[] lengths = inputShape().spatialAxes();
     return axesFrom(

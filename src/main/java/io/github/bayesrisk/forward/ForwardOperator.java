@@ -3,6 +3,7 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.SpectralNorm;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -15,6 +16,10 @@ import org.ejml.data.DMatrixRMaj;
  * A linear map F from signals to observations. An implementation is immutable and thread-safe, and
  * {@link AdjointTest} checks it. {@link FunctionOperator} is the shortest way to one of your own,
  * and {@link WorkerOperator} the fastest.
+ *
+ * <p>An operator may state its structure, through {@link #isIdentity}, {@link #asDiagonal}, {@link
+ * #asConvolution}, {@link #axes}, {@link #isDense} and {@link #resized}. Solvers ask for these, and
+ * take the fastest method that the answers allow. One that states nothing works everywhere too.
  */
 public interface ForwardOperator {
   /**
@@ -64,23 +69,6 @@ public interface ForwardOperator {
       this(List.of(down, across));
     }
 
-    /** An image's first matrix. */
-    public DMatrixRMaj down() {
-      return ofImage().get(0);
-    }
-
-    /** An image's second matrix. */
-    public DMatrixRMaj across() {
-      return ofImage().get(1);
-    }
-
-    private List<DMatrixRMaj> ofImage() {
-      if (matrices.size() > 2) {
-        throw new IllegalStateException("these are the axes of a volume: use matrices()");
-      }
-      return matrices;
-    }
-
     @Override
     public String toString() {
       return matrices.stream()
@@ -114,9 +102,47 @@ public interface ForwardOperator {
     return Optional.empty();
   }
 
-  /** This operator followed by another. */
+  /** Whether F changes neither the values nor their shape. */
+  default boolean isIdentity() {
+    return false;
+  }
+
+  /** The factor that F multiplies each value by, if it does nothing else. A mask has 0 and 1. */
+  default Optional<double[]> asDiagonal() {
+    return isIdentity() ? Optional.of(Vectors.of(inputShape().size(), i -> 1)) : Optional.empty();
+  }
+
+  /**
+   * The convolution that F equals, at least away from the border. It guides solvers, as their
+   * preconditioner for one, and never stands in for F.
+   */
+  default Optional<Convolution> asConvolution() {
+    return Optional.empty();
+  }
+
+  /** Whether F multiplies by a dense matrix, so that factoring it costs little beside iterating. */
+  default boolean isDense() {
+    return false;
+  }
+
+  /**
+   * The same measurement of a signal of another size, if F acts alike everywhere and the size
+   * allows it. Networks then train on small crops.
+   *
+   * @param shape with the axes of the {@link #inputShape}
+   */
+  default Optional<ForwardOperator> resized(Shape shape) {
+    return isIdentity() ? Optional.of(Identity.of(shape)) : Optional.empty();
+  }
+
+  /** The operators that {@link #then} joined to make this one, in order, or else this one alone. */
+  default List<ForwardOperator> parts() {
+    return List.of(this);
+  }
+
+  /** This operator followed by another. Its structure follows from theirs. */
   default ForwardOperator then(ForwardOperator next) {
-    return new Composition(this, next);
+    return Composition.of(this, next);
   }
 
   /**

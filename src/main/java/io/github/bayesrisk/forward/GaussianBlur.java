@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Selection.Channel;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
@@ -124,6 +125,34 @@ public final class GaussianBlur extends WorkerOperator {
   /** What the kernel sees beyond the border. */
   public Padding padding() {
     return padding;
+  }
+
+  @Override
+  public Optional<Convolution> asConvolution() {
+    // An even kernel lies one place later in a convolution, which a zero at its start makes up for.
+    Grid taps = new Grid(sizes);
+    Grid whole = taps.withLengths(axis -> padding == Padding.VALID ? sizes[axis] : sizes[axis] | 1);
+    double[][] weights = new double[sizes.length][];
+    Arrays.setAll(weights, axis -> kernel(sizes[axis], sigmas[axis]));
+    double[] product = new double[whole.size()];
+    int first = whole.point(axis -> whole.length(axis) - sizes[axis]);
+    int[] places = whole.offsets(taps);
+    for (int tap = 0; tap < places.length; tap++) {
+      double weight = 1;
+      for (int axis = 0; axis < sizes.length; axis++) {
+        weight *= weights[axis][taps.coordinate(tap, axis)];
+      }
+      product[first + places[tap]] = weight;
+    }
+    return Optional.of(
+        new Convolution(inputShape(), product, whole.perAxis(whole::length), padding));
+  }
+
+  @Override
+  public Optional<ForwardOperator> resized(Shape shape) {
+    return padding.allows(shape, sizes)
+        ? Optional.of(new GaussianBlur(shape, sizes, sigmas, padding))
+        : Optional.empty();
   }
 
   @Override

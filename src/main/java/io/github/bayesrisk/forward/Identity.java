@@ -17,6 +17,11 @@ public final class Identity extends WorkerOperator {
   }
 
   @Override
+  public boolean isIdentity() {
+    return true;
+  }
+
+  @Override
   public Worker newWorker() {
     return workerOf(Identity::copy, Identity::copy);
   }

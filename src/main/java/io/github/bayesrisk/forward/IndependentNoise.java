@@ -1,14 +1,12 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
-import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 
 /** Noise with a diagonal covariance. White noise has one standard deviation for any size. */
 final class IndependentNoise extends Noise {
@@ -59,34 +57,21 @@ final class IndependentNoise extends Noise {
   }
 
   @Override
-  public double[] variances(int size) {
-    double[] each = sigmas(size);
-    return Vectors.of(size, i -> each[i] * each[i]);
+  public boolean isWhite() {
+    return white;
   }
 
   @Override
-  public DMatrixRMaj covariance(int size) {
-    Matrices.requireRoom(size, size);
-    return CommonOps_DDRM.diag(variances(size));
+  public boolean fitsAnySize() {
+    return white;
   }
 
   @Override
-  public DMatrixRMaj factor(int size) {
-    double[] each = sigmas(size);
-    int[] noisy = IntStream.range(0, size).filter(i -> each[i] > 0).toArray();
-    DMatrixRMaj factor = Matrices.allocate(size, noisy.length);
-    for (int column = 0; column < noisy.length; column++) {
-      factor.set(noisy[column], column, each[noisy[column]]);
+  public NoiseCovariance covarianceOn(Shape shape) {
+    if (!white) {
+      requireSize(sigmas.length, shape.size());
     }
-    return factor;
-  }
-
-  private double[] sigmas(int size) {
-    if (white) {
-      return Vectors.of(size, i -> sigmas[0]);
-    }
-    requireSize(sigmas.length, size);
-    return sigmas;
+    return new DiagonalCovariance(shape.size(), sigmas);
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -16,12 +18,15 @@ public final class Inpainting extends WorkerOperator {
   /** 1 where a pixel is seen. Multiplying by it needs no branch, which a random mask would slow. */
   private final byte[] weights;
 
+  private final int seen;
+
   private Inpainting(Shape shape, boolean[] seen) {
     super(shape, shape);
     weights = guarded("a mask", shape, () -> new byte[seen.length]);
     for (int i = 0; i < seen.length; i++) {
       weights[i] = (byte) (seen[i] ? 1 : 0);
     }
+    this.seen = IntStream.range(0, weights.length).map(i -> weights[i]).sum();
   }
 
   /** Keeps the pixels whose entry is true. The mask is row-major, with one entry for each pixel. */
@@ -82,6 +87,17 @@ public final class Inpainting extends WorkerOperator {
   }
 
   @Override
+  public boolean isIdentity() {
+    return seen == weights.length;
+  }
+
+  @Override
+  public Optional<double[]> asDiagonal() {
+    int channels = inputShape().channels();
+    return Optional.of(Vectors.of(inputShape().size(), i -> weights[i / channels]));
+  }
+
+  @Override
   public Worker newWorker() {
     return workerOf(this::hide, this::hide);
   }
@@ -106,6 +122,6 @@ public final class Inpainting extends WorkerOperator {
         Locale.ROOT,
         "inpainting of %s, with %.1f%% of the pixels seen",
         inputShape(),
-        100.0 * IntStream.range(0, weights.length).map(i -> weights[i]).sum() / weights.length);
+        100.0 * seen / weights.length);
   }
 }

@@ -120,6 +120,11 @@ public final class MatrixOperator extends WorkerOperator {
   }
 
   @Override
+  public boolean isDense() {
+    return true;
+  }
+
+  @Override
   public DMatrixRMaj toMatrix() {
     return matrix.copy();
   }

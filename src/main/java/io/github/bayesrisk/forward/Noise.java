@@ -3,6 +3,7 @@ package io.github.bayesrisk.forward;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
 import io.github.bayesrisk.internal.noise.NoiseEstimate;
@@ -40,7 +41,13 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
   public static Noise perCoordinate(double... sigmas) {
     Require.atLeast("the number of sigmas", sigmas.length, 1);
     return new IndependentNoise(
-        Vectors.of(sigmas.length, i -> Require.nonNegative("sigma " + i, sigmas[i])), false);
+        Vectors.of(
+            sigmas.length,
+            i ->
+                sigmas[i] >= 0 && Double.isFinite(sigmas[i])
+                    ? sigmas[i]
+                    : Require.nonNegative("sigma " + i, sigmas[i])),
+        false);
   }
 
   /** Noise with this covariance, which may be singular. It is factored once, in O(n³) time. */
@@ -152,19 +159,49 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
   /** Whether the noise on each value is independent of the rest. */
   public abstract boolean isIndependent();
 
+  /** Whether every value has independent noise of one and the same size, whatever the signal. */
+  public boolean isWhite() {
+    return false;
+  }
+
+  /** Whether the variance follows the signal, so that it needs {@link #atMean} to be fixed. */
+  public boolean followsSignal() {
+    return false;
+  }
+
+  /** Whether the noise is defined for samples of any size. */
+  public boolean fitsAnySize() {
+    return false;
+  }
+
+  /**
+   * Γε, in a form that can be applied, inverted and drawn from without its matrix.
+   *
+   * @param shape that of an observation
+   * @throws IllegalArgumentException if the noise is for another size, or {@link #followsSignal}:
+   *     call {@link #atMean} first
+   */
+  public abstract NoiseCovariance covarianceOn(Shape shape);
+
   /**
    * The variance of each of the {@code size} values of an observation.
    *
    * @throws IllegalArgumentException for photon noise, here and in {@link #covariance} and {@link
    *     #factor}: call {@link #atMean} first
    */
-  public abstract double[] variances(int size);
+  public double[] variances(int size) {
+    return covarianceOn(Shape.of(size)).variances();
+  }
 
   /** Γε, for observations of {@code size} values. */
-  public abstract DMatrixRMaj covariance(int size);
+  public DMatrixRMaj covariance(int size) {
+    return covarianceOn(Shape.of(size)).addTo(Matrices.allocate(size, size));
+  }
 
   /** A matrix L with {@code size} rows and L·Lᵀ = Γε. It has no columns if there is no noise. */
-  public abstract DMatrixRMaj factor(int size);
+  public DMatrixRMaj factor(int size) {
+    return covarianceOn(Shape.of(size)).factor();
+  }
 
   static void requireSize(int own, int size) {
     if (own != size) {

@@ -2,6 +2,7 @@ package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.stream.IntStream;
 
 /**
  * What a filter sees beyond the edge of the signal {@code a b c d}. Each repeats as far as needed.
@@ -36,16 +37,24 @@ public enum Padding {
     };
   }
 
+  /** Whether a kernel of these lengths leaves anything of a shape. */
+  boolean allows(Shape input, int[] kernelLengths) {
+    int[] lengths = input.spatialAxes();
+    return this != VALID
+        || IntStream.range(0, lengths.length)
+            .allMatch(axis -> kernelLengths[axis] <= lengths[axis]);
+  }
+
   /** The shape that a kernel of these lengths leaves. */
   Shape outputShape(Shape input, int[] kernelLengths) {
+    if (!allows(input, kernelLengths)) {
+      throw Require.invalid(
+          "the kernel is %s, but with Padding.VALID it must fit within %s",
+          Shape.of(kernelLengths), input);
+    }
     int[] lengths = input.spatialAxes();
     for (int axis = 0; this == VALID && axis < lengths.length; axis++) {
       lengths[axis] -= kernelLengths[axis] - 1;
-      if (lengths[axis] < 1) {
-        throw Require.invalid(
-            "the kernel is %s, but with Padding.VALID it must fit within %s",
-            Shape.of(kernelLengths), input);
-      }
     }
     return input.withSpatialAxes(lengths);
   }

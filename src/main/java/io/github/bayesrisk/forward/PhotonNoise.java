@@ -1,11 +1,11 @@
 package io.github.bayesrisk.forward;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
-import org.ejml.data.DMatrixRMaj;
 
 /** Counted photons, each worth {@code gain}, on top of an offset and white read noise. */
 final class PhotonNoise extends Noise {
@@ -62,22 +62,18 @@ final class PhotonNoise extends Noise {
   }
 
   @Override
-  public double[] variances(int size) {
-    throw needsTheSignal();
+  public boolean followsSignal() {
+    return true;
   }
 
   @Override
-  public DMatrixRMaj covariance(int size) {
-    throw needsTheSignal();
+  public boolean fitsAnySize() {
+    return true;
   }
 
   @Override
-  public DMatrixRMaj factor(int size) {
-    throw needsTheSignal();
-  }
-
-  private IllegalArgumentException needsTheSignal() {
-    return Require.invalid(
+  public NoiseCovariance covarianceOn(Shape shape) {
+    throw Require.invalid(
         "the variance of %s depends on the signal: use noise.atMean(the mean observation)", this);
   }
 

@@ -43,7 +43,7 @@ public final class SeparableOperator implements ForwardOperator {
 
   @Override
   public Shape outputShape() {
-    return WorkerOperator.resized(inputShape, down.numRows, across.numRows);
+    return WorkerOperator.withSides(inputShape, down.numRows, across.numRows);
   }
 
   @Override

@@ -21,7 +21,7 @@ public final class Tomography extends WorkerOperator {
   private Tomography(Shape shape, double[] angles) {
     super(
         shape,
-        resized(
+        withSides(
             shape, Require.atLeast("the number of angles", angles.length, 1), detectors(shape)));
     this.angles = angles;
   }

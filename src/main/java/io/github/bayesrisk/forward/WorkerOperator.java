@@ -123,7 +123,7 @@ public abstract class WorkerOperator implements ForwardOperator {
   }
 
   /** A shape with the axes of {@code like}, and another height and width. */
-  static Shape resized(Shape like, int height, int width) {
+  static Shape withSides(Shape like, int height, int width) {
     return like.isFlat() ? Shape.of(width) : like.withSpatialAxes(height, width);
   }
 

@@ -1,11 +1,11 @@
 package io.github.bayesrisk.graph;
 
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
 import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -105,7 +105,7 @@ public final class FeatureGraph {
   }
 
   private static FeatureGraph fromMoments(Moments moments, double threshold, boolean normalise) {
-    SignalMoments content = Internals.open(moments, SignalMoments.class);
+    SignalMoments content = Contents.MOMENTS.open(moments);
     double[] variances = content.variances();
     double[] scale =
         Vectors.reciprocals(

@@ -7,6 +7,9 @@ import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.graph.GraphFit;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.HeldOutErrors;
+import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.models.MapFormat;
 import io.github.bayesrisk.internal.io.models.ModelArchive;
@@ -14,9 +17,6 @@ import io.github.bayesrisk.internal.io.models.MomentsFormat;
 import io.github.bayesrisk.internal.io.models.NetworkFormat;
 import io.github.bayesrisk.internal.io.models.PosteriorFormat;
 import io.github.bayesrisk.internal.io.models.RegressionFormat;
-import io.github.bayesrisk.internal.lowrank.Problem;
-import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.mixture.MixtureEstimator;
@@ -88,9 +88,8 @@ public final class ModelFiles {
           new Kind<>(
               "moments",
               Moments.class,
-              (archive, moments) ->
-                  MomentsFormat.add(archive, Internals.open(moments, SignalMoments.class)),
-              (archive, given) -> Internals.wrap(MomentsFormat.read(archive), Moments.class)));
+              (archive, moments) -> MomentsFormat.add(archive, Contents.MOMENTS.open(moments)),
+              (archive, given) -> Contents.MOMENTS.wrap(MomentsFormat.read(archive))));
 
   private ModelFiles() {}
 
@@ -104,11 +103,7 @@ public final class ModelFiles {
    * @throws IllegalArgumentException for any other estimator. Solvers have nothing fitted to save
    */
   public static void write(Estimator model, Path path) {
-    writeAny(
-        Internals.canOpen(model, LowRankMap.class)
-            ? Internals.open(model, LowRankMap.class)
-            : model,
-        path);
+    writeAny(model instanceof LowRankMap.Holder holder ? holder.map() : model, path);
   }
 
   /** Saves moments, to be merged with others or used for other problems later. */
@@ -126,11 +121,11 @@ public final class ModelFiles {
         () -> "saving the " + model, "save a smaller model", () -> kind.write(model, path));
   }
 
-  private static Problem problemOf(Posterior posterior) {
-    if (!Internals.canOpen(posterior, Problem.class)) {
+  private static HeldOutErrors problemOf(Posterior posterior) {
+    if (!(posterior instanceof Solved solved)) {
       throw cannotSave(posterior);
     }
-    return Internals.open(posterior, Problem.class);
+    return solved.heldOut();
   }
 
   private static IllegalArgumentException cannotSave(Object model) {

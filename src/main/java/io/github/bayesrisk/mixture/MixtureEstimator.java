@@ -4,14 +4,13 @@ import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.covariance.Draws;
+import io.github.bayesrisk.internal.heldout.PosteriorDraws;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
-import io.github.bayesrisk.internal.lowrank.Draws;
-import io.github.bayesrisk.internal.lowrank.PosteriorDraws;
 import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.ComponentWeights;
 import io.github.bayesrisk.internal.mixture.Mixture;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Seeds;
 import io.github.bayesrisk.internal.support.Steps;
@@ -31,10 +30,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * of lowest dimension. Time for each sample is at most O(components·n²).
  */
 public final class MixtureEstimator implements Posterior {
-  static {
-    Internals.register(
-        MixtureEstimator.class, Mixture.class, each -> each.content, MixtureEstimator::new);
-  }
 
   /** Each component gets only a few of a chunk's rows, and its products need many to be fast. */
   private static final int CHUNK_VALUES = 1 << 21;

@@ -6,16 +6,18 @@ import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.HeldOutErrors;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.MapErrors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.Mixture;
 import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
@@ -60,22 +62,19 @@ public final class MixturePrior {
     Require.atLeast("the number of components", components.size(), 1);
     Arrays.stream(Require.finite("the weights", weights, components.size()))
         .forEach(weight -> Require.positive("a weight", weight));
-    SignalMoments first = Internals.open(components.get(0), SignalMoments.class);
+    SignalMoments first = Contents.MOMENTS.open(components.get(0));
     for (Moments component : components) {
       Expect.shape(first.shape(), "a later component", component.shape());
       Expect.sameScale(
           first.scale(),
           "the first component",
-          Internals.open(component, SignalMoments.class).scale(),
+          Contents.MOMENTS.open(component).scale(),
           "a later one");
     }
     return new MixturePrior(
         components.stream()
             .map(
-                each ->
-                    Internals.wrap(
-                        Internals.open(each, SignalMoments.class).alignedTo(first.names()),
-                        Moments.class))
+                each -> Contents.MOMENTS.wrap(Contents.MOMENTS.open(each).alignedTo(first.names())))
             .toList(),
         weights);
   }
@@ -136,9 +135,8 @@ public final class MixturePrior {
   private static Moments shrink(Moments moments, DMatrixRMaj pooled) {
     double extra = PSEUDO_SAMPLES * pooled.numRows;
     double share = extra / (extra + (double) moments.count() - 1);
-    return Internals.wrap(
-        ShrunkMoments.toward(Internals.open(moments, SignalMoments.class), pooled, share, EXAMPLES),
-        Moments.class);
+    return Contents.MOMENTS.wrap(
+        ShrunkMoments.toward(Contents.MOMENTS.open(moments), pooled, share, EXAMPLES));
   }
 
   /** Each component's mean and covariance. */
@@ -199,19 +197,20 @@ public final class MixturePrior {
   private static Component component(
       Supplier<BayesRisk> newProblem, Function<BayesRisk, LowRankMap> solve, double weight) {
     BayesRisk problem = newProblem.get();
-    Problem content = Internals.open(problem, Problem.class);
+    HeldOutErrors heldOut = Contents.PROBLEM.open(problem);
+    Problem content = heldOut.problem();
     LowRankMap map = solve.apply(problem);
-    AffineMap factors = Internals.open(map, AffineMap.class);
+    AffineMap factors = Contents.MAP.open(map);
     Gaussian seen = Gaussian.of(problem.inputCentre(), content.inputFactor());
     double[] errors =
         content.statement().moments().sampling().canValidate()
-            ? content.heldOut().errors(factors)
+            ? heldOut.errors(factors)
             : problem.expectedSquaredErrors(map);
     // The problem is made again for draws, since holding it would triple the memory.
     return Component.of(
         factors,
         Matrices.rowView(errors),
-        new Lazy<>(() -> Internals.open(newProblem.get(), Problem.class).errorRoot(factors)),
+        new Lazy<>(() -> MapErrors.root(Contents.of(newProblem.get()).statement(), factors)),
         seen.mean(),
         seen.whitening(),
         seen.normals(),

@@ -6,8 +6,6 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Identity;
-import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
@@ -15,6 +13,8 @@ import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.network.NetworkProblem;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Parallel;
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.bytedeco.pytorch.Scalar;
@@ -76,14 +76,16 @@ final class Physics {
    * product, so it is kept there.
    */
   Maps maps(Architecture architecture, torch.ScalarType type) {
+    Optional<double[]> gains = operator.asDiagonal();
     if (architecture == Architecture.RESIDUAL_AUTOENCODER) {
       return inJava();
-    } else if (operator instanceof Identity || operator instanceof Inpainting) {
-      DMatrixRMaj ones = Matrices.rowView(Vectors.of(shape().size(), i -> 1));
-      Tensor seen = Tensors.of(operator.apply(signals(ones)).toMatrix(), type);
+    } else if (gains.isPresent()) {
+      double[] squares = Arrays.stream(gains.get()).map(gain -> gain * gain).toArray();
+      Tensor seen = Tensors.of(Matrices.rowView(squares), type);
       Tensor kept =
           seen.add(new Scalar(problem.lambda())).reciprocal().mul(new Scalar(problem.lambda()));
-      return new Maps((tape, rows) -> rows.mul(seen), (tape, rows) -> rows.mul(kept));
+      Tensor normal = seen.div(new Scalar(Math.pow(problem.norm(), 2)));
+      return new Maps((tape, rows) -> rows.mul(normal), (tape, rows) -> rows.mul(kept));
     } else if (!isDense()) {
       return inJava();
     }
@@ -104,15 +106,16 @@ final class Physics {
 
   /** Where there is anything to correct: around the holes, if the rest is seen without noise. */
   Window window() {
-    return operator instanceof Inpainting holes && problem.isNoiseless()
-        ? Window.around(holes)
-        : Window.whole(shape());
+    return operator
+        .asDiagonal()
+        .filter(gains -> problem.isNoiseless())
+        .map(gains -> Window.around(gains, shape()))
+        .orElseGet(() -> Window.whole(shape()));
   }
 
-  /** Only operators that multiply by a matrix ask for their vectors in groups. */
   private boolean isDense() {
     return (long) shape().size() * operator.outputShape().size() <= MAX_DENSE_ENTRIES
-        && operator.newWorker().groupSize() > 1;
+        && operator.isDense();
   }
 
   private DMatrixRMaj computeNormalRoot() {

@@ -8,7 +8,6 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.network.NetworkContent;
 import io.github.bayesrisk.internal.network.NetworkProblem;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.NonFiniteValue;
@@ -28,10 +27,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * to close. It computes in single precision, and on large images in tiles.
  */
 public final class TrainedNetwork implements Estimator, Denoiser {
-  static {
-    Internals.register(
-        TrainedNetwork.class, NetworkContent.class, each -> each.content, TrainedNetwork::new);
-  }
 
   /** White noise passes this many sigmas once in two million values. */
   private static final double LARGEST_NOISE = 5;

@@ -1,16 +1,15 @@
 package io.github.bayesrisk.neural;
 
-import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.heldout.LeftOutExamples;
+import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.network.Crops;
 import io.github.bayesrisk.internal.network.Shifts;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
@@ -52,8 +51,8 @@ final class TrainingData {
         physics.problem().optimum() == null ? null : physics.optimumForTraining(samples.unit());
     // A crop or a shifted image is new to the closed form as it is.
     inflations =
-        physics.problem().optimum() instanceof Posterior fitted && !isCropped() && !shifts
-            ? Internals.open(fitted, Problem.class).leaveOutFactors(samples)
+        physics.problem().optimum() instanceof Solved fitted && !isCropped() && !shifts
+            ? LeftOutExamples.errorFactors(fitted.heldOut().problem(), samples)
             : null;
   }
 

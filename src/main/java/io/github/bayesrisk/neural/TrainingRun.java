@@ -96,7 +96,7 @@ final class TrainingRun {
   private static Network forTraining(NetworkTrainer.Options settings, Network whole) {
     NetworkProblem problem = whole.physics().problem();
     if (settings.layout.regulariser() == Regulariser.PERCEPTRON
-        || settings.noise.sigma().isEmpty()
+        || !settings.noise.fitsAnySize()
         || settings.start != null) {
       return whole;
     }

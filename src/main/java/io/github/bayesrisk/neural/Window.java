@@ -1,7 +1,6 @@
 package io.github.bayesrisk.neural;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.forward.Inpainting;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.bytedeco.pytorch.Tensor;
@@ -16,11 +15,13 @@ record Window(int top, int left, int height, int width) {
     return new Window(0, 0, shape.height(), shape.width());
   }
 
-  /** The box around the pixels that are not seen, with a margin. */
-  static Window around(Inpainting holes) {
-    Shape shape = holes.inputShape();
-    boolean[] seen = holes.mask();
-    int[] hidden = IntStream.range(0, seen.length).filter(i -> !seen[i]).toArray();
+  /** The box around the pixels that have a gain of 0, with a margin. */
+  static Window around(double[] gains, Shape shape) {
+    int[] hidden =
+        IntStream.range(0, gains.length)
+            .filter(i -> gains[i] == 0)
+            .map(i -> i / shape.channels())
+            .toArray();
     if (hidden.length == 0) {
       return whole(shape);
     }

@@ -3,9 +3,12 @@ package io.github.bayesrisk.restore;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.solve.Stopping;
+import io.github.bayesrisk.internal.solve.WeightedNoise;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -40,12 +43,16 @@ final class Alternation {
   private static final double EXTRA_WEIGHT = 1.5;
 
   private final ForwardOperator.Worker operator;
-  private final DataStep.Solver solver;
+  private final DataStep solver;
   private final Shape shape;
   private final Rounds rounds;
   private final Noise noise;
   private final double[] predicted;
-  private final double[] weights;
+
+  /** The noise, relative to its root mean square. */
+  private NoiseCovariance relative;
+
+  private final NoiseCovariance unit;
 
   /** The denoised image. */
   private double[] estimate;
@@ -60,14 +67,15 @@ final class Alternation {
   private final double weight;
 
   /** Starts from the constants that fit best, plus a scaled back-projection of what that leaves. */
-  private Alternation(DataStep step, Rounds rounds, double[] observed, Noise noise) {
+  private Alternation(Solver step, Rounds rounds, double[] observed, Noise noise) {
     this.rounds = rounds;
     operator = step.operator().newWorker();
-    solver = step.newSolver(observed);
+    solver = step.newStep(observed);
     shape = step.operator().inputShape();
     this.noise = noise;
     predicted = new double[observed.length];
-    weights = new double[observed.length];
+    unit = Noise.white(1).covarianceOn(step.operator().outputShape());
+    relative = unit;
     double[] start = new double[shape.size()];
     double[] constants = bestConstants(observed, start);
     Arrays.setAll(start, i -> constants[i % constants.length]);
@@ -113,7 +121,7 @@ final class Alternation {
   }
 
   /** The image behind one observation. It reports each round to the context. */
-  static double[] solve(DataStep step, Rounds rounds, double[] observed, Context context) {
+  static double[] solve(Solver step, Rounds rounds, double[] observed, Context context) {
     return new Alternation(step, rounds, observed, context.noise()).run(context);
   }
 
@@ -162,8 +170,8 @@ final class Alternation {
     var stopping =
         new Stopping(
             ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations());
-    // The weighted step always iterates. The other would factor a small operator anew for each λ.
-    solver.solve(centre, weights, lambda, stopping, fitted);
+
+    solver.solve(centre, relative, lambda, stopping, fitted);
   }
 
   /**
@@ -172,15 +180,17 @@ final class Alternation {
    */
   private double weigh() {
     double least = LEAST_NOISE * deviation * gain;
-    if (noise.gain() == 0 && noise.sigma().isPresent()) {
-      Arrays.fill(weights, 1);
-      return Math.max(least, noise.sigma().getAsDouble());
+    if (noise.isWhite()) {
+
+      return Math.max(least, noise.sigma().orElseThrow());
     }
     operator.apply(estimate, predicted);
     double[] variances = noise.atMean(predicted).variances(predicted.length);
     double mean = Math.max(least * least, Vectors.sum(variances) / variances.length);
-    double floor = mean * (noise.gain() > 0 ? LEAST_PHOTON_VARIANCE : LEAST_VARIANCE);
-    Arrays.setAll(weights, i -> mean / Math.max(variances[i], floor));
+    double floor = mean * (noise.followsSignal() ? LEAST_PHOTON_VARIANCE : LEAST_VARIANCE);
+    relative =
+        new WeightedNoise(
+            unit, Vectors.of(variances.length, i -> mean / Math.max(variances[i], floor)));
     return Math.sqrt(mean);
   }
 

@@ -15,7 +15,7 @@ record Context(Noise noise, ArrayDenoiser denoiser, Runnable stepDone) {
    * negative offset shows that its dark level lies below zero.
    */
   void keepPossible(double[] image) {
-    if (noise.gain() > 0 && noise.offset() >= 0) {
+    if (noise.followsSignal() && noise.offset() >= 0) {
       for (int i = 0; i < image.length; i++) {
         image[i] = Math.max(0, image[i]);
       }

@@ -6,7 +6,7 @@ import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ final class Deblurring implements Problem {
   private final Shape shape;
   private final Pieces pieces;
   private final Selection frame;
-  private final DataStep step;
+  private final Solver step;
 
   /** For a kernel that is {@link #normalised}. */
   Deblurring(Shape shape, Samples psf) {
@@ -35,7 +35,8 @@ final class Deblurring implements Problem {
     int[] scene = grid.perAxis(axis -> lengths[axis] + kernel[axis] - 1);
     frame = Selection.box(scene, grid.perAxis(axis -> (kernel[axis] - 1) / 2), lengths);
     step =
-        DataStep.of(Convolution.of(shape.withSpatialAxes(scene), psf).withPadding(Padding.VALID));
+        Solver.ridge(
+            Convolution.of(shape.withSpatialAxes(scene), psf).withPadding(Padding.VALID), 1);
   }
 
   /** A copy of the kernel with a sum of 1. */

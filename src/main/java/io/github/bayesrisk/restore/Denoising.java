@@ -5,7 +5,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.Solver;
 import java.util.Arrays;
 
 /** An image that is seen directly. */
@@ -42,14 +42,14 @@ final class Denoising implements Problem {
 
   private double[] denoise(double[] values, Context context) {
     Noise noise = context.noise();
-    if (noise.sigma().isEmpty()) {
+    if (!noise.fitsAnySize()) {
       // A denoiser knows one level. Unequal variances need the data step, which weighs each value.
       return Alternation.solve(
-          DataStep.of(Identity.of(pieces.shape())),
+          Solver.ridge(Identity.of(pieces.shape()), 1),
           Rounds.forBlur(shape),
           values,
           new Context(noise, context.denoiser(), () -> {}));
-    } else if (noise.gain() == 0) {
+    } else if (noise.isWhite()) {
       double sigma = noise.sigma().getAsDouble();
       return sigma == 0 ? values : context.denoiser().denoise(values, pieces.shape(), sigma);
     }

@@ -2,20 +2,20 @@ package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.GaussianBlur;
-import io.github.bayesrisk.internal.solve.DataStep;
+import io.github.bayesrisk.internal.solve.Solver;
 
 /** An image behind any operator. Every value may depend on every other, so it is not cut up. */
 final class Inversion implements Problem {
-  private final DataStep step;
+  private final Solver step;
   private final Rounds rounds;
 
   Inversion(ForwardOperator operator) {
-    step = DataStep.of(operator);
-    boolean blur = operator instanceof Convolution || operator instanceof GaussianBlur;
-    rounds = blur ? Rounds.forBlur(shape()) : Rounds.forAnyOperator(shape());
+    step = Solver.ridge(operator, 1);
+    rounds =
+        operator.asConvolution().isPresent()
+            ? Rounds.forBlur(shape())
+            : Rounds.forAnyOperator(shape());
   }
 
   @Override

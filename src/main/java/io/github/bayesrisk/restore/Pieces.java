@@ -82,7 +82,7 @@ final class Pieces {
     Noise noise = context.noise();
     double[] whole = Matrices.allocate(1, sample.shape().size()).data;
     Samples variances =
-        noise.sigma().isPresent()
+        noise.fitsAnySize()
             ? null
             : Samples.wrap(Matrices.rowView(noise.variances(whole.length)), sample.shape());
     for (int index = 0; index < count(); index++) {

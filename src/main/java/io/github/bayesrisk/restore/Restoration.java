@@ -4,10 +4,8 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Steps;
@@ -129,7 +127,7 @@ public final class Restoration implements Estimator {
    */
   public static Restoration of(ForwardOperator operator, Noise noise) {
     Shape shape = operator.inputShape().withSpatialAxes(operator.inputShape().spatialAxes());
-    Problem problem = operator instanceof Identity ? new Denoising(shape) : new Inversion(operator);
+    Problem problem = operator.isIdentity() ? new Denoising(shape) : new Inversion(operator);
     Function<Samples, Problem> checked =
         observed -> {
           Expect.shape(operator.outputShape(), "the observations", observed);
@@ -191,9 +189,8 @@ public final class Restoration implements Estimator {
 
   /** The noise's root mean square on values of 1. */
   private static double typicalSigma(Noise noise, int size) {
-    return noise.sigma().isPresent()
-        ? Math.hypot(Math.sqrt(noise.gain()), noise.sigma().getAsDouble())
-        : Math.sqrt(Vectors.sum(noise.variances(size)) / size);
+    Shape shape = noise.fitsAnySize() ? Shape.of(1) : Shape.of(size);
+    return noise.atMean(new double[] {1 + noise.offset()}).covarianceOn(shape).rootMeanVariance();
   }
 
   @Override

@@ -14,9 +14,8 @@ import io.github.bayesrisk.TestMatrices;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.moments.MissingCells;
-import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.support.Internals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,8 +88,7 @@ class MissingCellsTest {
     Arrays.setAll(fitted.data, at -> draws[at] > 1.28 ? Double.NaN : fitted.data[at]);
     DMatrixRMaj ideal = fitted.copy();
     MissingCells.fill(fitted);
-    MissingCells.fill(
-        ideal, Internals.open(Moments.of(new double[20], covariance), SignalMoments.class));
+    MissingCells.fill(ideal, Contents.MOMENTS.open(Moments.of(new double[20], covariance)));
     // Least squares of a column on 19 others would cost this factor, even with no other cell
     // missing.
     assertThat(Metrics.mse(complete, Samples.of(fitted)).mean())

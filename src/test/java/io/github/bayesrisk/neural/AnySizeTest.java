@@ -21,11 +21,11 @@ import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.LeftOutExamples;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.network.Crops;
 import io.github.bayesrisk.internal.network.Shifts;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.io.ModelFiles;
 import io.github.bayesrisk.restore.Restoration;
 import java.nio.file.Path;
@@ -167,7 +167,7 @@ class AnySizeTest {
                 BayesRisk.inverse(Moments.of(new double[20], without), operator, NOISE)
                     .estimate(observed))
             / error(first, problem.estimate(observed));
-    assertThat(Internals.open(problem, Problem.class).leaveOutFactors(samples)[0])
+    assertThat(LeftOutExamples.errorFactors(Contents.of(problem), samples)[0])
         .isCloseTo(Math.sqrt(ratio), within(1e-5));
   }
 }

@@ -12,10 +12,10 @@ import io.github.bayesrisk.internal.support.Lazy;
  * @param implicit from the rest of the covariance
  * @param noise from the input's noise, or the ridge
  */
-record ErrorParts(
+public record ErrorParts(
     Lazy<double[]> explicit, Lazy<double[]> mean, Lazy<double[]> implicit, Lazy<double[]> noise) {
   /** All that comes from the signal. */
-  double[] signal() {
+  public double[] signal() {
     double[] sum = explicit.get().clone();
     Vectors.addScaled(sum, 1, mean.get());
     Vectors.addScaled(sum, 1, implicit.get());
@@ -23,7 +23,7 @@ record ErrorParts(
   }
 
   /** Everything. */
-  double[] total() {
+  public double[] total() {
     double[] sum = signal();
     Vectors.addScaled(sum, 1, noise.get());
     return sum;

@@ -1,6 +1,5 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
@@ -54,10 +53,7 @@ final class GeneralRoute implements Route, Influence {
 
   private GeneralSolution byQr() {
     return byQr(
-        joint.inputRoot(),
-        joint.inputRootScale(),
-        joint.noise().factor(joint.input().size()),
-        joint.targetRoot());
+        joint.inputRoot(), joint.inputRootScale(), joint.noise().factor(), joint.targetRoot());
   }
 
   @Override
@@ -94,7 +90,7 @@ final class GeneralRoute implements Route, Influence {
   }
 
   @Override
-  public Fit of(Validation.Batch batch) {
+  public Fit of(Batch batch) {
     DMatrixRMaj signals = batch.signals().get();
     DMatrixRMaj white = whitened(signals);
     DMatrixRMaj estimates =
@@ -109,7 +105,7 @@ final class GeneralRoute implements Route, Influence {
   }
 
   @Override
-  public Fit withoutResiduals(Validation.Batch batch) {
+  public Fit withoutResiduals(Batch batch) {
     return new Fit(
         new DMatrixRMaj(0, 0),
         Dense.rowGram(whitened(batch.signals().get())),
@@ -136,7 +132,7 @@ final class GeneralRoute implements Route, Influence {
       gammaY = Dense.columnGram(joint.inputRoot());
       crossMoment = Dense.multiplyTransA(joint.inputRoot(), joint.targetRoot());
     }
-    addNoise(gammaY, joint.noise());
+    joint.noise().addTo(gammaY);
     Cholesky cholesky = Cholesky.of(gammaY, joint.inputMatrixScale());
     return cholesky.isWellConditioned()
         ? Optional.of(new NormalEquations(cholesky.factor(), crossMoment))
@@ -155,14 +151,5 @@ final class GeneralRoute implements Route, Influence {
     return joint.isDetermined()
         ? Optional.of(new GeneralSolution(general.ly(), general.ct(), 0))
         : Optional.of(general).filter(each -> each.leastRisk() >= GramSolution.RESOLUTION * trace);
-  }
-
-  /** Adds Γε to a matrix. */
-  static void addNoise(DMatrixRMaj moment, Noise noise) {
-    if (noise.isIndependent()) {
-      Matrices.addToDiagonal(moment, noise.variances(moment.numRows));
-    } else {
-      CommonOps_DDRM.addEquals(moment, noise.covariance(moment.numRows));
-    }
   }
 }

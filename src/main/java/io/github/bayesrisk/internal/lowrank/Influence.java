@@ -1,9 +1,25 @@
 package io.github.bayesrisk.internal.lowrank;
 
+import io.github.bayesrisk.internal.support.Lazy;
 import org.ejml.data.DMatrixRMaj;
+import org.jspecify.annotations.Nullable;
 
 /** How the optimum with no limit on the rank fits the samples that its moments came from. */
-interface Influence {
+public interface Influence {
+  /**
+   * Whole groups of samples, measured from the problem's centre.
+   *
+   * @param coefficients their product with the covariance's root is the signals, if there is one
+   * @param ones the column that a bias multiplies: 1 for each sample
+   * @param groupEnds the row after the last of each group
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+  record Batch(
+      Lazy<DMatrixRMaj> signals,
+      @Nullable DMatrixRMaj coefficients,
+      double[] ones,
+      int[] groupEnds) {}
+
   /**
    * The fit to a batch of signals x, without noise.
    *
@@ -14,10 +30,10 @@ interface Influence {
    */
   record Fit(DMatrixRMaj residuals, DMatrixRMaj products, double resolution) {}
 
-  Fit of(Validation.Batch batch);
+  Fit of(Batch batch);
 
   /** The same, if the residuals are not needed: they may have no rows. */
-  default Fit withoutResiduals(Validation.Batch batch) {
+  default Fit withoutResiduals(Batch batch) {
     return of(batch);
   }
 }

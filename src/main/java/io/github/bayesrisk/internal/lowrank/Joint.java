@@ -1,6 +1,6 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.Examples;
@@ -16,12 +16,14 @@ import org.ejml.data.DMatrixRMaj;
 final class Joint {
   private final ExplicitMoments signal;
   private final Statement statement;
+  private final NoiseCovariance noise;
   private final Lazy<DMatrixRMaj> inputRoot;
   private final Lazy<DMatrixRMaj> targetRoot;
 
   Joint(ExplicitMoments signal, Statement statement) {
     this.signal = signal;
     this.statement = statement;
+    noise = statement.noiseAndRidge();
     inputRoot = new Lazy<>(() -> statement.input().apply(signal.root(statement.centred())));
     targetRoot = new Lazy<>(() -> statement.target().apply(signal.root(statement.centred())));
   }
@@ -38,8 +40,8 @@ final class Joint {
     return statement.target();
   }
 
-  Noise noise() {
-    return statement.noiseAndRidge();
+  NoiseCovariance noise() {
+    return noise;
   }
 
   boolean centred() {
@@ -55,24 +57,21 @@ final class Joint {
     return targetRoot.get();
   }
 
-  double[] noiseVariances() {
-    return noise().variances(input().size());
-  }
-
   /** The noise's variance if it is white or absent. */
   OptionalDouble whiteVariance() {
-    double[] variances = noiseVariances();
-    for (double variance : variances) {
-      if (variance != variances[0]) {
-        return OptionalDouble.empty();
-      }
-    }
-    return noise().isIndependent() ? OptionalDouble.of(variances[0]) : OptionalDouble.empty();
+    return noise.isWhite()
+        ? OptionalDouble.of(Math.pow(noise.rootMeanVariance(), 2))
+        : OptionalDouble.empty();
+  }
+
+  /** Whether the noise can be made white without a matrix. */
+  boolean hasQuickWhitening() {
+    return noise.isDefinite() && !noise.isDense();
   }
 
   /** Whether the input is the signal itself, so that an unconstrained map makes no error. */
   boolean isDetermined() {
-    return input().isWhole() && Vectors.max(noiseVariances()) == 0;
+    return input().isWhole() && statement.isNoiseless();
   }
 
   /** Whether the samples that can be left out are known in terms of the root. */

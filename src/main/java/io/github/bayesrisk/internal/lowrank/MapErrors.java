@@ -1,9 +1,10 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.Householder;
 import io.github.bayesrisk.internal.support.Lazy;
@@ -12,7 +13,7 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
 /** The exact expected squared errors of a map that is given by its factors and bias. */
-final class MapErrors {
+public final class MapErrors {
 
   private final Statement statement;
   private final Factors factors;
@@ -83,22 +84,35 @@ final class MapErrors {
   }
 
   private double[] fromNoise() {
-    Noise noise = statement.noiseAndRidge();
-    double[] variances = noise.variances(statement.input().size());
-    if (Vectors.max(variances) == 0 || factors.rank() == 0) {
+    NoiseCovariance noise = statement.noiseAndRidge();
+    if (statement.isNoiseless() || factors.rank() == 0) {
       return new double[statement.target().size()];
     }
-    DMatrixRMaj codeNoise =
-        noise.isIndependent()
-            ? Matrices.scaleColumns(
-                factors.encoder().copy(),
-                Vectors.of(variances.length, j -> Math.sqrt(variances[j])))
-            : Dense.multiply(factors.encoder(), noise.factor(variances.length));
+    DMatrixRMaj encoder = factors.encoder();
     // Only the codes' covariance matters, and a square factor of it may be far narrower.
     DMatrixRMaj root =
-        codeNoise.numCols > 2 * codeNoise.numRows
-            ? Householder.of(codeNoise).factor().toMatrix()
-            : codeNoise;
+        noise.isDiagonal()
+            ? narrowed(noise.colour(encoder.copy()))
+            : noise.isDense()
+                ? narrowed(Dense.multiply(encoder, noise.factor()))
+                : Cholesky.of(Dense.multiplyTransB(noise.multiply(encoder.copy()), encoder))
+                    .factor()
+                    .toMatrix();
     return Matrices.columnSquaredNorms(Dense.multiplyTransA(root, factors.decoderRows()));
+  }
+
+  private static DMatrixRMaj narrowed(DMatrixRMaj root) {
+    return root.numCols > 2 * root.numRows ? Householder.of(root).factor().toMatrix() : root;
+  }
+
+  /** A matrix R whose Rᵀ·R is the covariance of an affine map's errors, under the moments. */
+  public static DMatrixRMaj root(Statement statement, AffineMap map) {
+    DMatrixRMaj signals = statement.moments().allExplicit().root(true);
+    DMatrixRMaj misses = map.factors().apply(statement.input().apply(signals));
+    CommonOps_DDRM.subtractEquals(misses, statement.target().apply(signals));
+    DMatrixRMaj noise = Matrices.transpose(statement.noiseAndRidge().factor());
+    return Cholesky.of(Dense.columnGram(Matrices.stack(misses, map.factors().apply(noise))))
+        .factor()
+        .transpose();
   }
 }

@@ -1,7 +1,6 @@
 package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.AxisLines;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
@@ -22,7 +21,7 @@ import org.ejml.data.DMatrixRMaj;
  * and nearly exact if the map moves no value as far as the lattice's step (Tang and Saad, Numerical
  * Linear Algebra with Applications 19(3), 2012).
  */
-final class Probes {
+public final class Probes {
   /** Up to this many values, a risk is worth a probe for each. */
   private static final int EXACT_SIZE = 10_000;
 
@@ -67,13 +66,13 @@ final class Probes {
   }
 
   /** The variance at each target of a map of the input's noise. */
-  static double[] ofNoise(Statement statement, int count, UnaryOperator<DMatrixRMaj> map) {
-    Noise noise = statement.noiseAndRidge();
+  public static double[] ofNoise(Statement statement, int count, UnaryOperator<DMatrixRMaj> map) {
+
     Shape input = statement.input().shape();
     Shape target = statement.target().shape();
-    return Statement.rootMeanVariance(noise, input.size()) == 0
+    return statement.isNoiseless()
         ? new double[target.size()]
-        : variances(input, count, target, Draws.rootOf(noise, input.size()).andThen(map));
+        : variances(input, count, target, map.compose(statement.noiseAndRidge()::colour));
   }
 
   private static double[] variances(

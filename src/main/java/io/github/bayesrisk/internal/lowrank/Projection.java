@@ -4,16 +4,14 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.solve.OperatorRows;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +47,7 @@ public record Projection(
 
   /** F·x. The operator is applied to rows, so its matrix is never formed. */
   public static Projection through(ForwardOperator operator, SignalMoments signal) {
-    return operator instanceof Identity
+    return operator.isIdentity()
         ? whole(operator.outputShape(), signal)
         : new Projection(
             operator.outputShape(), signal.unit(), List.of(), operator, -1, new double[0]);
@@ -116,30 +114,12 @@ public record Projection(
     if (operator == null) {
       return isPart() ? standardise(Matrices.columns(rows, firstValue, firstValue + size())) : rows;
     }
-    return rows.numRows == 1
-        ? new RowWorker(operator).apply(rows)
-        : bySlices(rows, operator.inputShape(), shape, operator::apply);
+    return OperatorRows.apply(operator, rows);
   }
 
   /** The transpose of {@link #apply}, for a projection that is no run. */
   DMatrixRMaj adjoint(DMatrixRMaj rows) {
-    return operator == null
-        ? rows
-        : bySlices(rows, shape, operator.inputShape(), operator::adjoint);
-  }
-
-  private static DMatrixRMaj bySlices(
-      DMatrixRMaj rows, Shape from, Shape to, UnaryOperator<Samples> function) {
-    DMatrixRMaj result = Matrices.allocate(rows.numRows, to.size());
-    Samples.wrap(rows, from)
-        .forEachBatch(
-            Memory.rowsPerBatch(Math.max(from.size(), to.size())),
-            (first, slice) -> {
-              Samples image = function.apply(slice);
-              Expect.shape(to, "the operator's result", image.shape());
-              image.copyTo(0, slice.count(), result.data, first * to.size());
-            });
-    return result;
+    return operator == null ? rows : OperatorRows.adjoint(operator, rows);
   }
 
   /**

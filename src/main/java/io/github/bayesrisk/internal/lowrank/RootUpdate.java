@@ -18,7 +18,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * on G's rows. The optimum then adds Eᵀ·K⁻¹·P·B⁻¹·y to its estimate, where K = I + P·B⁻¹·Pᵀ has the
  * order of G. That is a ridge regression of the errors on the inputs.
  */
-final class RootUpdate implements Influence {
+public final class RootUpdate implements Influence {
   /** Noise this far below the signal's variance stands in for none, which leaves K six digits. */
   private static final double FAINT_NOISE = 1e-10;
 
@@ -30,7 +30,7 @@ final class RootUpdate implements Influence {
   private final UnaryOperator<DMatrixRMaj> toTargets;
 
   /** Takes P·B⁻¹·Pᵀ, which it overwrites, and E with what turns its rows into targets. */
-  RootUpdate(DMatrixRMaj gram, DMatrixRMaj errors, UnaryOperator<DMatrixRMaj> toTargets) {
+  public RootUpdate(DMatrixRMaj gram, DMatrixRMaj errors, UnaryOperator<DMatrixRMaj> toTargets) {
     Matrices.addToDiagonal(gram, Vectors.of(gram.numRows, i -> 1));
     factor = Cholesky.of(gram).factor();
     this.errors = errors;
@@ -44,23 +44,26 @@ final class RootUpdate implements Influence {
   static RootUpdate ofRootAlone(Joint joint) {
     DMatrixRMaj inputs = joint.inputRoot();
     double faint = FAINT_NOISE * Matrices.squaredNorm(inputs) / Math.max(1, inputs.numRows);
-    double[] variances = joint.noiseVariances();
+    double[] variances = joint.noise().variances();
     double[] weights =
         Vectors.reciprocals(
             Vectors.of(variances.length, j -> Math.sqrt(Math.max(faint, variances[j]))));
     return new RootUpdate(
-        Dense.rowGram(Matrices.scaleColumns(inputs.copy(), weights)),
+        Dense.rowGram(
+            joint.noise().isDiagonal()
+                ? Matrices.scaleColumns(inputs.copy(), weights)
+                : joint.noise().whiten(inputs.copy())),
         joint.targetRoot(),
         UnaryOperator.identity());
   }
 
   /** rows·K⁻¹. */
-  DMatrixRMaj solve(DMatrixRMaj rows) {
+  public DMatrixRMaj solve(DMatrixRMaj rows) {
     return factor.timesInverse(rows);
   }
 
   /** coefficients·E. */
-  DMatrixRMaj combine(DMatrixRMaj coefficients) {
+  public DMatrixRMaj combine(DMatrixRMaj coefficients) {
     return Dense.multiply(coefficients, errors);
   }
 
@@ -68,7 +71,7 @@ final class RootUpdate implements Influence {
    * The optimum's squared error at each target, summed over rows {@code from} to {@code to - 1} of
    * G.
    */
-  double[] squaredResiduals(int from, int to, int targets) {
+  public double[] squaredResiduals(int from, int to, int targets) {
     double[] sums = new double[targets];
     int step = Memory.rowsPerBatch(errors.numCols);
     for (int first = from; first < to; first += step) {
@@ -83,12 +86,12 @@ final class RootUpdate implements Influence {
   }
 
   /** The number of G's rows. */
-  int size() {
+  public int size() {
     return errors.numRows;
   }
 
   @Override
-  public Fit of(Validation.Batch batch) {
+  public Fit of(Batch batch) {
     DMatrixRMaj coefficients = Objects.requireNonNull(batch.coefficients());
     DMatrixRMaj solved = solve(coefficients);
     return new Fit(

@@ -1,6 +1,5 @@
 package io.github.bayesrisk.internal.lowrank;
 
-import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
@@ -8,14 +7,12 @@ import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.KernelChoice;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Parallel;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.IntFunction;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The route for a root with fewer rows, K, than the input has values. With input Pᵀ·ξ + ε and
@@ -33,38 +30,32 @@ final class SampleSpaceRoute implements Route {
   private final Joint joint;
   private final double noiseVariance;
 
-  /** What each input is multiplied by to make the noise white, unless it already is. */
-  private final double @Nullable [] weights;
+  /** Whether the noise must be made white first. */
+  private final boolean whitens;
 
   private final Lazy<Reduced> reduced = new Lazy<>(this::reduce);
 
   SampleSpaceRoute(Joint joint) {
     this.joint = joint;
     OptionalDouble white = joint.whiteVariance();
-    double[] variances = joint.noiseVariances();
     noiseVariance = white.orElse(1);
-    weights =
-        white.isPresent() ? null : Vectors.of(variances.length, j -> 1 / Math.sqrt(variances[j]));
+    whitens = white.isEmpty();
   }
 
   static boolean suits(Joint joint) {
     return !joint.signal().isDense()
         && joint.signal().rankBound(joint.centred()) < joint.input().size()
-        && (joint.whiteVariance().isPresent()
-            || (joint.noise().isIndependent()
-                && Arrays.stream(joint.noiseVariances()).allMatch(variance -> variance > 0)));
+        && (joint.whiteVariance().isPresent() || joint.hasQuickWhitening());
   }
 
   @Override
   public Optional<GramSolution> byGram() {
-    DMatrixRMaj input = weighted(joint.inputRoot());
+    DMatrixRMaj input = whitened(joint.inputRoot());
     int rows = input.numRows;
     DMatrixRMaj target = joint.targetRoot();
     // A row that the operator has cancelled to rounding error must not pass for information.
     double least =
-        LEAST_ROW
-            * Vectors.norm(weighted(Matrices.rowView(joint.inputMatrixScale())).data)
-            / Math.sqrt(rows);
+        LEAST_ROW * Vectors.norm(whitenedScale(joint.inputMatrixScale())) / Math.sqrt(rows);
     IntFunction<Cholesky> factor =
         side -> side == 0 ? factorGram(input, noiseVariance, least) : factorGram(target, 0, 0);
     List<Cholesky> factors =
@@ -98,7 +89,7 @@ final class SampleSpaceRoute implements Route {
               CommonOps_DDRM.addEquals(ofTarget, -noiseVariance, ofInput);
               Matrices.scaleRows(ofTarget, i -> 1 / pairs.value(i));
               return new Factors(
-                  weighted(Dense.multiply(ofInput, input)), Dense.multiply(ofTarget, target));
+                  afterWhitening(Dense.multiply(ofInput, input)), Dense.multiply(ofTarget, target));
             },
             values -> new RiskCurve(floor, values)));
   }
@@ -135,21 +126,34 @@ final class SampleSpaceRoute implements Route {
    */
   private Reduced reduce() {
     RowSpace input =
-        RowSpace.of(
-            weighted(joint.inputRoot()), weighted(Matrices.rowView(joint.inputRootScale())).data);
+        RowSpace.of(whitened(joint.inputRoot()), whitenedScale(joint.inputRootScale()));
     RowSpace target = RowSpace.ifLarge(joint.targetRoot(), joint.targetRootScale());
-    DMatrixRMaj noiseFactor = Noise.white(Math.sqrt(noiseVariance)).factor(input.scale().length);
+    int size = input.scale().length;
+    DMatrixRMaj noiseFactor =
+        Matrices.scaleRows(
+            CommonOps_DDRM.identity(size, noiseVariance > 0 ? size : 0),
+            i -> Math.sqrt(noiseVariance));
     return new Reduced(
         input, target, GeneralRoute.byQr(input.root(), input.scale(), noiseFactor, target.root()));
   }
 
   private Factors widen(Reduced small, Factors factors) {
     return new Factors(
-        weighted(small.input().widen().apply(factors.encoder())),
+        afterWhitening(small.input().widen().apply(factors.encoder())),
         small.target().widen().apply(factors.decoderRows()));
   }
 
-  private DMatrixRMaj weighted(DMatrixRMaj rows) {
-    return weights == null ? rows : Matrices.scaleColumns(rows.copy(), weights);
+  private DMatrixRMaj whitened(DMatrixRMaj rows) {
+    return whitens ? joint.noise().whiten(rows.copy()) : rows;
+  }
+
+  private double[] whitenedScale(double[] scale) {
+    double[] variances = joint.noise().variances();
+    return whitens ? Vectors.of(scale.length, j -> scale[j] / Math.sqrt(variances[j])) : scale;
+  }
+
+  /** Overwrites an encoder of whitened inputs with that of the inputs: L⁻ᵀ is Γε⁻¹·L. */
+  private DMatrixRMaj afterWhitening(DMatrixRMaj encoder) {
+    return whitens ? joint.noise().divide(joint.noise().colour(encoder)) : encoder;
   }
 }

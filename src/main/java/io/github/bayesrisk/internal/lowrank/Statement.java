@@ -5,15 +5,20 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.NoiseCovariance;
+import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.solve.Measurement;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * What a problem asks: estimate one projection of a signal from another projection plus noise.
@@ -64,10 +69,8 @@ public record Statement(
         Noise.none());
   }
 
-  static String inverseName(String source, ForwardOperator operator, Noise noise) {
-    return (operator instanceof Identity
-            ? "denoising problem ("
-            : "inverse problem (" + operator + "; ")
+  public static String inverseName(String source, ForwardOperator operator, Noise noise) {
+    return (operator.isIdentity() ? "denoising problem (" : "inverse problem (" + operator + "; ")
         + noise
         + "; "
         + source
@@ -83,19 +86,14 @@ public record Statement(
 
   private static Noise on(Projection side, Noise noise, SignalMoments moments) {
     Supplier<double[]> mean = () -> side.apply(Matrices.rowView(moments.mean().value())).data;
-    Noise fixed = noise.gain() > 0 ? noise.atMean(mean.get()) : noise;
-    double sigma = rootMeanVariance(fixed, side.size());
+    Noise fixed = noise.followsSignal() ? noise.atMean(mean.get()) : noise;
+    double sigma = fixed.covarianceOn(side.shape()).rootMeanVariance();
     // Pixels are refused only noise stronger than white, so the mean is seldom needed.
     if (sigma > 1) {
       Expect.noise(
           new Scale(side.unit(), Vectors.norm(mean.get()) / Math.sqrt(side.size())), sigma);
     }
     return fixed;
-  }
-
-  /** The standard deviation of the noise on a typical one of this many values. */
-  public static double rootMeanVariance(Noise noise, int size) {
-    return noise.sigma().orElseGet(() -> Math.sqrt(Vectors.sum(noise.variances(size)) / size));
   }
 
   /** For maps with a bias. */
@@ -150,8 +148,34 @@ public record Statement(
   }
 
   /** What is added to the input's second moment. */
-  public Noise noiseAndRidge() {
-    return ridge > 0 ? Noise.white(Math.sqrt(ridge)) : noise;
+  public NoiseCovariance noiseAndRidge() {
+    return (ridge > 0 ? Noise.white(Math.sqrt(ridge)) : noise).covarianceOn(input.shape());
+  }
+
+  /** Whether the input has neither noise nor a ridge. */
+  public boolean isNoiseless() {
+    return noiseAndRidge().rootMeanVariance() == 0;
+  }
+
+  /** F and the noise, for a problem that is not one of pairs. */
+  public Measurement measurement() {
+    ForwardOperator operator = input.operator();
+    return new Measurement(
+        operator != null ? operator : Identity.of(input.shape()), noiseAndRidge());
+  }
+
+  /** Inputs and their targets, measured from the centre, for a Gaussian signal with the moments. */
+  public List<DMatrixRMaj> drawInputsAndTargets(Draws draws) {
+    DMatrixRMaj signals = draws.addTo(draws.fromRoot(moments.explicit().root(centred)), implicit());
+    DMatrixRMaj targets = draws.independent(unexplained());
+    CommonOps_DDRM.addEquals(targets, target.apply(signals));
+    return List.of(draws.addTo(input.apply(signals), noiseAndRidge()::colour), targets);
+  }
+
+  /** The roots of squared errors, in the user's units. */
+  public double[] errorBars(double[] squaredErrors) {
+    return target.restore(Matrices.rowView(Arrays.stream(squaredErrors).map(Math::sqrt).toArray()))
+        .data;
   }
 
   /** The smaller of the input's size and the target's. */
@@ -160,12 +184,12 @@ public record Statement(
   }
 
   /** The part of the signal's covariance that is not explicit. */
-  StructuredCovariance implicit() {
+  public StructuredCovariance implicit() {
     return input.isPart() ? StructuredCovariance.NONE : moments.implicit();
   }
 
   /** For pairs, the variance of each target that no linear map of the inputs explains. */
-  double[] unexplained() {
+  public double[] unexplained() {
     double[] omitted = moments.omitted();
     return input.isPart() && omitted.length > 0
         ? target.standardise(target.apply(Matrices.rowView(omitted))).data
@@ -173,12 +197,12 @@ public record Statement(
   }
 
   /** The variance of the noise on each target. */
-  double[] targetVariances() {
-    return targetNoise.variances(target.size());
+  public double[] targetVariances() {
+    return targetNoise.covarianceOn(target.shape()).variances();
   }
 
   /** The point that signals are measured from: their mean if there is a bias, and otherwise 0. */
-  double[] centre() {
+  public double[] centre() {
     return centred ? moments.mean().value() : new double[moments.shape().size()];
   }
 
@@ -195,7 +219,7 @@ public record Statement(
         input.isPart()
             ? Vectors.sum(Arrays.copyOf(moments.variances(), size)) / size
             : moments.totalVariance() / moments.shape().size();
-    double sigma = rootMeanVariance(noise, size);
+    double sigma = noise.covarianceOn(input.shape()).rootMeanVariance();
     return new Scale(
         input.unit(), Math.sqrt(Vectors.dot(mean, mean) / size + variance + sigma * sigma));
   }

@@ -1,5 +1,5 @@
 /**
- * Internal: the formula, in {@link io.github.bayesrisk.internal.lowrank.GeneralSolution}, and the
- * faster ways to the same answer. Not part of the API.
+ * Internal: the formula, and the routes to it. {@link io.github.bayesrisk.internal.lowrank.Problem}
+ * picks one. Not part of the API.
  */
 package io.github.bayesrisk.internal.lowrank;

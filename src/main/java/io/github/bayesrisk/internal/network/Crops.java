@@ -2,18 +2,12 @@ package io.github.bayesrisk.internal.network;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.forward.Convolution;
-import io.github.bayesrisk.forward.Downsampling;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.GaussianBlur;
-import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import org.ejml.data.DMatrixRMaj;
 
 /** Small windows of large images, which stand for them if the operator acts alike everywhere. */
@@ -37,16 +31,21 @@ public final class Crops {
     int[] whole = shape.spatialAxes();
     int[] factors = {1, 1};
     int[] reach = {0, 0};
-    for (ForwardOperator part : partsOf(operator).toList()) {
+    for (ForwardOperator part : operator.parts()) {
       Shape input = part.inputShape();
       if (!input.hasSpatialAxes()
           || input.spatialAxes().length != 2
-          || !actsAlikeEverywhere(part)) {
+          || part.resized(input).isEmpty()) {
         return Optional.empty();
       }
+      Optional<Shape> kernel = part.asConvolution().map(filter -> filter.kernel().shape());
       for (int axis = 0; axis < 2; axis++) {
-        reach[axis] += factors[axis] * (kernelLengths(part)[axis] - 1);
-        factors[axis] *= part instanceof Downsampling smaller ? smaller.factors()[axis] : 1;
+        if (kernel.isPresent()) {
+          reach[axis] += factors[axis] * (kernel.get().dimensions()[axis] - 1);
+        } else {
+          factors[axis] *=
+              Math.max(1, input.spatialAxes()[axis] / part.outputShape().spatialAxes()[axis]);
+        }
       }
     }
     int[] sides = new int[2];
@@ -57,7 +56,7 @@ public final class Crops {
             Math.min(
                 whole[axis],
                 factors[axis] * Parallel.parts(Math.max(SIDE, 2 * reach[axis]), factors[axis])));
-    return resized(operator, shape.withSpatialAxes(sides));
+    return operator.resized(shape.withSpatialAxes(sides));
   }
 
   /** ‖F‖₂, which a crop gives to about a percent in a fraction of the time. */
@@ -82,52 +81,5 @@ public final class Crops {
       }
     }
     return Samples.wrap(rows, crop).withUnit(images.unit());
-  }
-
-  private static Stream<ForwardOperator> partsOf(ForwardOperator operator) {
-    return Internals.canOpen(operator, ForwardOperator[].class)
-        ? Arrays.stream(Internals.open(operator, ForwardOperator[].class)).flatMap(Crops::partsOf)
-        : Stream.of(operator);
-  }
-
-  private static boolean actsAlikeEverywhere(ForwardOperator part) {
-    return part instanceof Identity
-        || part instanceof GaussianBlur
-        || part instanceof Convolution
-        || part instanceof Downsampling;
-  }
-
-  private static int[] kernelLengths(ForwardOperator part) {
-    if (part instanceof GaussianBlur blur) {
-      return blur.sizes();
-    }
-    return part instanceof Convolution convolution
-        ? convolution.kernel().shape().dimensions()
-        : new int[] {1, 1};
-  }
-
-  /** Empty if a valid convolution leaves a size that a later downsampling does not divide. */
-  private static Optional<ForwardOperator> resized(ForwardOperator operator, Shape shape) {
-    ForwardOperator all = null;
-    for (ForwardOperator part : partsOf(operator).toList()) {
-      Shape input = all == null ? shape : all.outputShape();
-      ForwardOperator next = Identity.of(input);
-      if (part instanceof GaussianBlur blur) {
-        next = GaussianBlur.of(input, blur.sizes(), blur.sigmas()).withPadding(blur.padding());
-      } else if (part instanceof Convolution convolution) {
-        next = Convolution.of(input, convolution.kernel()).withPadding(convolution.padding());
-      } else if (part instanceof Downsampling smaller) {
-        int[] factors = smaller.factors();
-        if (input.height() % factors[0] != 0 || input.width() % factors[1] != 0) {
-          return Optional.empty();
-        }
-        next =
-            smaller.isByArea()
-                ? Downsampling.byArea(input, factors)
-                : Downsampling.byPicking(input, factors);
-      }
-      all = all == null ? next : all.then(next);
-    }
-    return Optional.ofNullable(all);
   }
 }

@@ -3,20 +3,19 @@ package io.github.bayesrisk.internal.network;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
-import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.linalg.Matrices;
-import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -93,9 +92,10 @@ public record NetworkProblem(
     Require.positive("the variance of the training samples", variance);
     double norm = Crops.norm(operator);
     double sigma =
-        Statement.rootMeanVariance(
-            noise.atMean(operator.apply(Samples.wrap(centre, operator.inputShape())).get(0)),
-            operator.outputShape().size());
+        noise
+            .atMean(operator.apply(Samples.wrap(centre, operator.inputShape())).get(0))
+            .covarianceOn(operator.outputShape())
+            .rootMeanVariance();
     double usual = Math.max(LAMBDA_FACTOR * sigma * sigma / variance, LEAST_LAMBDA * norm * norm);
     return new NetworkProblem(
         Kind.INVERSE,
@@ -115,15 +115,14 @@ public record NetworkProblem(
 
   /** Whether the closed form is a posterior for observations without noise. */
   public boolean isNoiseless() {
-    return optimum instanceof Posterior
-        && Internals.open(optimum, Problem.class).statement().noise().sigma().orElse(1) == 0;
+    return optimum instanceof Solved solved && solved.heldOut().problem().statement().isNoiseless();
   }
 
   /**
    * Whether the closed form iterates, which need not converge on observations that F cannot give.
    */
   public boolean optimumIterates() {
-    return optimum instanceof Posterior && Internals.open(optimum, Problem.class).iterates();
+    return optimum instanceof Solved solved && solved.heldOut().problem().iterates();
   }
 
   /** The shape of a signal. */
@@ -147,13 +146,13 @@ public record NetworkProblem(
 
   /** The same prior if the shape allows, and otherwise its stationary part. */
   private Posterior optimumFor(Estimator old, ForwardOperator other) {
-    if (old instanceof LowRankMap) {
+    if (!(old instanceof Solved solved)) {
       throw Require.invalid(
           "the network starts from a fixed map, which suits only the %s: train it again, without"
               + " withStart",
           operator);
     }
-    Statement statement = Internals.open(old, Problem.class).statement();
+    Statement statement = solved.heldOut().problem().statement();
     SignalMoments moments =
         other.inputShape().equals(shape())
             ? statement.moments()
@@ -161,10 +160,8 @@ public record NetworkProblem(
     Noise noise =
         other.outputShape().equals(operator.outputShape())
             ? statement.noise()
-            : Noise.white(Statement.rootMeanVariance(statement.noise(), statement.input().size()));
-    return BayesRisk.inverse(Internals.wrap(moments, Moments.class), other, noise)
-        .affine()
-        .posterior();
+            : Noise.white(statement.noiseAndRidge().rootMeanVariance());
+    return BayesRisk.inverse(Contents.MOMENTS.wrap(moments), other, noise).affine().posterior();
   }
 
   /** One row of this shape, with the mean of the values everywhere. */

@@ -123,4 +123,17 @@ public final class Expect {
     return new Extent(
         shape, shape.dimensions(), shape.layout() != Shape.Layout.PLAIN, shape.isVolume());
   }
+
+  /**
+   * Whether both are images or volumes of one kind, in two sizes. Equal sizes return false: that
+   * usually means transposed axes.
+   */
+  public static boolean differOnlyInSize(Shape first, Shape second) {
+    return first.size() != second.size()
+        && !first.isFlat()
+        && first.hasSpatialAxes()
+        && second.hasSpatialAxes()
+        && first.spatialAxes().length == second.spatialAxes().length
+        && first.channels() == second.channels();
+  }
 }

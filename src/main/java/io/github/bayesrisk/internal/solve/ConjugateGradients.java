@@ -5,6 +5,7 @@ import io.github.bayesrisk.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
@@ -28,6 +29,15 @@ public final class ConjugateGradients {
 
     /** Overwrites each output with the matrix times its input, and changes no input. */
     void apply(List<double[]> inputs, List<double[]> outputs);
+
+    /** The matrix that writes its product with one vector to another. */
+    static LinearMap ofEach(BiConsumer<double[], double[]> product) {
+      return (inputs, outputs) -> {
+        for (int i = 0; i < inputs.size(); i++) {
+          product.accept(inputs.get(i), outputs.get(i));
+        }
+      };
+    }
   }
 
   /** The state of one right-hand side. */
@@ -40,11 +50,14 @@ public final class ConjugateGradients {
     /** p, along which x moves next. */
     final double[] direction;
 
-    /** The preconditioned residual M·r, and then whatever the equations keep there. */
+    /** The preconditioned residual M·r, and then whatever the recurrence keeps there. */
     final double[] scratch;
 
     /** rᵀM·r. */
     double squaredResidual;
+
+    /** bᵀM·b, or NaN until it is known. */
+    double squaredRightSide = Double.NaN;
 
     /** pᵀA·p. */
     double curvature;
@@ -60,10 +73,18 @@ public final class ConjugateGradients {
       direction = new double[solution.length];
       scratch = new double[solution.length];
     }
+
+    /** √(rᵀM·r) over √(bᵀM·b). Without a guess, b is the first residual. */
+    double relativeResidual() {
+      if (Double.isNaN(squaredRightSide)) {
+        squaredRightSide = squaredResidual;
+      }
+      return squaredResidual == 0 ? 0 : Math.sqrt(Math.abs(squaredResidual / squaredRightSide));
+    }
   }
 
   /** What differs between a plain system and one that is known through a factor of A. */
-  interface Equations<S extends Search> {
+  interface Recurrence<S extends Search> {
     /** Sets each search's curvature, for its direction. */
     void measureCurvatures(List<S> group);
 
@@ -92,30 +113,30 @@ public final class ConjugateGradients {
       List<double[]> rightSides,
       List<double[]> solutions,
       Stopping stopping) {
-    List<PlainSearch> searches = new ArrayList<>();
+    List<Search> searches = new ArrayList<>();
     for (int i = 0; i < solutions.size(); i++) {
-      searches.add(new PlainSearch(solutions.get(i), rightSides.get(i)));
+      searches.add(new Search(solutions.get(i), rightSides.get(i)));
     }
-    var equations = new PlainEquations(matrix);
-    equations.allowForGuesses(searches, preconditioner);
-    return iterate(equations, preconditioner, searches, stopping);
+    var recurrence = new PlainRecurrence(matrix);
+    recurrence.allowForGuesses(searches, preconditioner);
+    return iterate(recurrence, preconditioner, searches, stopping);
   }
 
   /** Runs searches whose residuals are those of their starting guesses. */
   static <S extends Search> List<Outcome> iterate(
-      Equations<S> equations, LinearMap preconditioner, List<S> searches, Stopping stopping) {
+      Recurrence<S> recurrence, LinearMap preconditioner, List<S> searches, Stopping stopping) {
     List<S> active = new ArrayList<>(searches);
     for (int iterations = 0; !active.isEmpty(); iterations++) {
       Parallel.stopIfInterrupted();
       preconditioner.apply(arrays(active, s -> s.residual), arrays(active, s -> s.scratch));
       for (S search : active) {
         turn(search, iterations == 0);
-        double error = equations.error(search);
+        double error = recurrence.error(search);
         search.outcome = new Outcome(error <= stopping.tolerance(), iterations, error);
       }
       active.removeIf(search -> isOver(search.outcome, stopping));
       if (!active.isEmpty()) {
-        equations.measureCurvatures(active);
+        recurrence.measureCurvatures(active);
         // No curvature means that what is left of b is outside A's range, where no step helps.
         active.removeIf(search -> !(search.curvature > 0));
       }
@@ -124,7 +145,7 @@ public final class ConjugateGradients {
         Vectors.addScaled(search.solution, search.step, search.direction);
       }
       if (!active.isEmpty()) {
-        equations.updateResiduals(active);
+        recurrence.updateResiduals(active);
       }
     }
     return searches.stream().map(search -> search.outcome).toList();
@@ -153,25 +174,16 @@ public final class ConjugateGradients {
     return group.stream().map(array).toList();
   }
 
-  private static final class PlainSearch extends Search {
-    /** bᵀM·b, or NaN until it is known. */
-    double squaredRightSide = Double.NaN;
-
-    PlainSearch(double[] solution, double[] rightSide) {
-      super(solution, rightSide);
-    }
-  }
-
-  private record PlainEquations(LinearMap matrix) implements Equations<PlainSearch> {
+  private record PlainRecurrence(LinearMap matrix) implements Recurrence<Search> {
     /** Turns b into the residual. A guess of zero needs no products for that. */
-    void allowForGuesses(List<PlainSearch> searches, LinearMap preconditioner) {
-      List<PlainSearch> guessed =
+    void allowForGuesses(List<Search> searches, LinearMap preconditioner) {
+      List<Search> guessed =
           searches.stream().filter(search -> Vectors.norm(search.solution) != 0).toList();
       if (guessed.isEmpty()) {
         return;
       }
       preconditioner.apply(arrays(guessed, s -> s.residual), arrays(guessed, s -> s.scratch));
-      for (PlainSearch search : guessed) {
+      for (Search search : guessed) {
         search.squaredRightSide = Vectors.dot(search.residual, search.scratch);
         if (search.squaredRightSide == 0) {
           Arrays.fill(search.solution, 0);
@@ -182,24 +194,19 @@ public final class ConjugateGradients {
     }
 
     @Override
-    public void measureCurvatures(List<PlainSearch> group) {
+    public void measureCurvatures(List<Search> group) {
       matrix.apply(arrays(group, s -> s.direction), arrays(group, s -> s.scratch));
       group.forEach(search -> search.curvature = Vectors.dot(search.direction, search.scratch));
     }
 
     @Override
-    public void updateResiduals(List<PlainSearch> group) {
+    public void updateResiduals(List<Search> group) {
       group.forEach(search -> Vectors.addScaled(search.residual, -search.step, search.scratch));
     }
 
     @Override
-    public double error(PlainSearch search) {
-      if (Double.isNaN(search.squaredRightSide)) {
-        search.squaredRightSide = search.squaredResidual;
-      }
-      return search.squaredResidual == 0
-          ? 0
-          : Math.sqrt(Math.abs(search.squaredResidual / search.squaredRightSide));
+    public double error(Search search) {
+      return search.relativeResidual();
     }
   }
 }

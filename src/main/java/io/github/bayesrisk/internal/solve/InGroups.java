@@ -52,43 +52,66 @@ public final class InGroups {
       Failure failure) {
     Expect.shape(operator.outputShape(), "the observations", observations);
     var driver = new InGroups(operator, newMethod, failure);
-    int preferred = observations.count() > 1 ? operator.newWorker().groupSize() : 1;
+    boolean singly = groupSize(operator, observations.count()) == 1;
     return observations.mapBatches(
         operator.inputShape(),
         (first, batch) -> {
           int count = batch.count();
           // The samples of a last round that would leave threads idle get those threads too.
-          int split = preferred == 1 ? count - count % Parallel.workers() : count;
+          int split = singly ? count - count % Parallel.workers() : count;
           return Steps.of(
               "solving",
               count,
               steps -> {
                 List<Samples> solved = new ArrayList<>();
-                solved.addAll(driver.solveAll(batch.slice(0, split), first, preferred, steps));
-                solved.addAll(
-                    driver.solveAll(batch.slice(split, count), first + split, preferred, steps));
+                solved.addAll(driver.solveAll(batch.slice(0, split), first, steps));
+                solved.addAll(driver.solveAll(batch.slice(split, count), first + split, steps));
                 return Samples.concat(solved);
               });
         });
   }
 
-  private List<Samples> solveAll(Samples batch, int first, int groupSize, Steps steps) {
-    int count = batch.count();
-    Samples[] solved = new Samples[count];
-    int groups = Math.max(Parallel.parts(count, groupSize), Math.min(count, Parallel.workers()));
-    Parallel.forEachWithWorker(
-        groups,
-        () -> {
-          Method method = newMethod.apply(operator.newWorker());
-          return group -> {
-            int from = Parallel.boundary(count, groups, group);
-            Samples own = batch.slice(from, Parallel.boundary(count, groups, group + 1));
-            List<Samples> done = solveGroup(method, own, first + from);
-            System.arraycopy(done.toArray(), 0, solved, from, own.count());
-            steps.advance(own.count());
+  private List<Samples> solveAll(Samples batch, int first, Steps steps) {
+    Samples[] solved = new Samples[batch.count()];
+    forEach(
+        operator,
+        solved.length,
+        worker -> {
+          Method method = newMethod.apply(worker);
+          return (from, to) -> {
+            List<Samples> done = solveGroup(method, batch.slice(from, to), first + from);
+            System.arraycopy(done.toArray(), 0, solved, from, to - from);
+            steps.advance(to - from);
           };
         });
     return List.of(solved);
+  }
+
+  /** Work on the observations {@code from} to {@code to - 1}. */
+  @FunctionalInterface
+  interface Task {
+    void run(int from, int to);
+  }
+
+  /** Cuts this many observations into groups, and gives each thread a task with its own worker. */
+  static void forEach(
+      ForwardOperator operator, int count, Function<ForwardOperator.Worker, Task> newTask) {
+    int groups =
+        Math.max(
+            Parallel.parts(count, groupSize(operator, count)), Math.min(count, Parallel.workers()));
+    Parallel.forEachWithWorker(
+        groups,
+        () -> {
+          Task task = newTask.apply(operator.newWorker());
+          return group ->
+              task.run(
+                  Parallel.boundary(count, groups, group),
+                  Parallel.boundary(count, groups, group + 1));
+        });
+  }
+
+  private static int groupSize(ForwardOperator operator, int count) {
+    return count > 1 ? operator.newWorker().groupSize() : 1;
   }
 
   private List<Samples> solveGroup(Method method, Samples group, int first) {

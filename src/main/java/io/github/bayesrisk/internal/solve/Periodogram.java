@@ -12,7 +12,7 @@ import java.util.Arrays;
 /**
  * Away from the border a convolution's singular vectors are waves, so an FFT gives its spectrum.
  */
-final class Periodogram {
+public final class Periodogram {
   private final Grid grid;
   private final Fourier fourier;
   private final double[] real;
@@ -25,7 +25,7 @@ final class Periodogram {
     imaginary = new double[grid.size()];
   }
 
-  static SingularSpectrum of(Convolution convolution, Samples observations) {
+  public static SingularSpectrum of(Convolution convolution, Samples observations) {
     int[] lengths = convolution.outputShape().spatialAxes();
     int channels = convolution.outputShape().channels();
     var periodogram = new Periodogram(lengths);

@@ -20,7 +20,7 @@ import org.ejml.dense.row.MatrixFeatures_DDRM;
  * F = U·S·Vᵀ, kept axis by axis if F is separable. Any other F is one long axis. With it, a solver
  * is a gain on each singular value, and changing λ costs nothing.
  */
-final class SingularBasis {
+public final class SingularBasis {
   /** Observations are projected about this many values at a time. */
   private static final int BATCH_VALUES = 1 << 20;
 
@@ -61,7 +61,7 @@ final class SingularBasis {
     return Arrays.stream(axes).map(side).map(Eigenpairs::vectors).toArray(DMatrixRMaj[]::new);
   }
 
-  SingularSpectrum spectrum(Samples observations) {
+  public SingularSpectrum spectrum(Samples observations) {
     double[] squares = squaredValues();
     double[] energies = new double[squares.length];
     double[] total = {0};

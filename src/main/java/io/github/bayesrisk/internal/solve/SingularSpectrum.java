@@ -134,7 +134,7 @@ public final class SingularSpectrum {
   }
 
   /** Whether the singular values differ enough, tenfold in s², to tell noise from signal. */
-  boolean separatesNoise() {
+  public boolean separatesNoise() {
     return largest > 0
         && IntStream.range(0, counts.length - BINS_PER_DECADE).anyMatch(bin -> counts[bin] > 0);
   }

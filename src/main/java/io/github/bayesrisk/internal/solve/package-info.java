@@ -1,2 +1,5 @@
-/** Iterative linear solvers: conjugate gradients, and the data step. Not part of the API. */
+/**
+ * Internal: the one regularised solve. Start at {@link io.github.bayesrisk.internal.solve.Solver}.
+ * Not part of the API.
+ */
 package io.github.bayesrisk.internal.solve;

@@ -1,27 +1,34 @@
 package io.github.bayesrisk.internal.support;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.DoubleUnaryOperator;
 
-/**
- * Finds the positive number with the least score: by decades while that helps, then by ever smaller
- * factors.
- */
+/** Finds the positive number with the least score, first by decades and then within one. */
 public final class DecadeSearch {
-  private static final int MAX_DECADES = 8;
+  private static final double MAX_DECADES = 8;
 
-  /**
-   * A score that has levelled off ends the walk, as going further mostly costs time and accuracy.
-   */
-  private static final double WORTHWHILE = 0.999;
+  /** A gain below this share, 0.004 dB, ends the walk: going on mostly costs time and accuracy. */
+  private static final double WORTHWHILE = 1e-3;
 
   private final DoubleUnaryOperator score;
-  private double best;
-  private double bestScore;
+  private final double start;
 
-  private DecadeSearch(DoubleUnaryOperator score, double start) {
+  /** The scores so far, by their decades from the start. */
+  private final Map<Double, Double> scores = new HashMap<>();
+
+  private double best;
+
+  /** Walks downhill by decades, downwards first, within these decades from the start. */
+  private DecadeSearch(DoubleUnaryOperator score, double start, double lowest, double highest) {
     this.score = score;
-    best = start;
-    bestScore = score.applyAsDouble(start);
+    this.start = start;
+    while (best - 1 >= lowest && improves(-1)) {
+      best--;
+    }
+    while (best >= 0 && best + 1 <= highest && improves(1)) {
+      best++;
+    }
   }
 
   /**
@@ -29,35 +36,40 @@ public final class DecadeSearch {
    * scale.
    */
   public static double minimise(DoubleUnaryOperator score, double start, int refinements) {
-    var search = new DecadeSearch(score, start);
-    if (!search.walk(0.1)) {
-      search.walk(10);
-    }
+    var search = new DecadeSearch(score, start, -MAX_DECADES, MAX_DECADES);
     for (int round = 1; round <= refinements; round++) {
-      double factor = Math.pow(10, Math.pow(0.5, round));
-      if (!search.improves(factor)) {
-        search.improves(1 / factor);
-      }
+      double step = Math.pow(0.5, round);
+      search.best += search.improves(step) ? step : search.improves(-step) ? -step : 0;
     }
-    return search.best;
+    return search.valueAt(search.best);
   }
 
-  /** Returns whether it moved. */
-  private boolean walk(double factor) {
-    int decades = 0;
-    while (decades < MAX_DECADES && improves(factor)) {
-      decades++;
-    }
-    return decades > 0;
+  /**
+   * For a score that is smooth and costly. It searches between two limits, and ends at the vertex
+   * of the parabola through the best decade and its neighbours, which takes no further score.
+   */
+  public static double interpolate(
+      DoubleUnaryOperator score, double start, double least, double most) {
+    double first = Math.max(10 * least, Math.min(most / 10, start));
+    var search =
+        new DecadeSearch(score, first, Math.log10(least / first), Math.log10(most / first));
+    double below = search.scores.getOrDefault(search.best - 1, Double.NaN);
+    double above = search.scores.getOrDefault(search.best + 1, Double.NaN);
+    double curvature = below - 2 * search.scoreAt(search.best) + above;
+    double shift = curvature > 0 ? (below - above) / (2 * curvature) : 0;
+    return search.valueAt(search.best + Math.max(-1, Math.min(1, shift)));
   }
 
-  private boolean improves(double factor) {
-    double value = score.applyAsDouble(best * factor);
-    if (!(value < WORTHWHILE * bestScore)) {
-      return false;
-    }
-    best *= factor;
-    bestScore = value;
-    return true;
+  private boolean improves(double step) {
+    double least = scoreAt(best);
+    return scoreAt(best + step) < (1 - WORTHWHILE) * least;
+  }
+
+  private double scoreAt(double decades) {
+    return scores.computeIfAbsent(decades, at -> score.applyAsDouble(valueAt(at)));
+  }
+
+  private double valueAt(double decades) {
+    return start * Math.pow(10, decades);
   }
 }

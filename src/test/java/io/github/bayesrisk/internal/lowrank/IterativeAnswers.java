@@ -2,19 +2,22 @@ package io.github.bayesrisk.internal.lowrank;
 
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Internals;
+import io.github.bayesrisk.internal.solve.Solver;
 import org.ejml.data.DMatrixRMaj;
 
 /** The iterative solver's answers to a problem of any size. */
 public final class IterativeAnswers {
   private final Statement statement;
-  private final IterativeSolver solver;
+  private final IterativeOptimum solver;
 
   public IterativeAnswers(BayesRisk problem) {
-    statement = Internals.open(problem, Problem.class).statement();
-    solver = new IterativeSolver(statement, Measurement.of(statement), StructuredSolver.EXACT);
+    statement = Contents.of(problem).statement();
+    solver =
+        new IterativeOptimum(
+            statement, Solver.of(statement.measurement(), statement.implicit()), Solver.EXACT);
   }
 
   public DMatrixRMaj estimate(Samples observed) {

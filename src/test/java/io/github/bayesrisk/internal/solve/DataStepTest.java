@@ -11,7 +11,10 @@ import io.github.bayesrisk.forward.FourierSampling;
 import io.github.bayesrisk.forward.GaussianBlur;
 import io.github.bayesrisk.forward.Inpainting;
 import io.github.bayesrisk.forward.MatrixOperator;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.forward.Padding;
+import io.github.bayesrisk.forward.WorkerOperator;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -45,16 +48,21 @@ class DataStepTest {
   void stepsInSequenceMeetTheirEquations(ForwardOperator operator) {
     int size = operator.inputShape().size();
     double[] y = gaussian(1, operator.outputShape().size(), 2).data;
-    DataStep.Solver solver = DataStep.of(operator).newSolver(y);
+    DataStep solver = Solver.ridge(operator, 1).newStep(y);
     double[] x = new double[size];
     for (int step = 0; step < 4; step++) {
-      double lambda = step == 2 ? 3 : 0.02;
+      double lambda = step == 1 ? 3 : 0.02;
       double[] z = gaussian(1, size, step).data;
-      double[] weights = Vectors.of(y.length, step < 3 ? i -> 1 : i -> 0.5 + i % 3);
+      double[] weights =
+          Vectors.of(
+              y.length, step < 2 ? i -> 1 : step < 3 ? i -> 0.5 + i % 3 : i -> i < 40 ? 0 : 1);
       Outcome outcome =
-          step < 3
-              ? solver.solve(z, lambda, STOPPING, x)
-              : solver.solve(z, weights, lambda, STOPPING, x);
+          solver.solve(
+              z,
+              step < 2 ? unit(operator) : new WeightedNoise(unit(operator), weights),
+              lambda,
+              STOPPING,
+              x);
       assertThat(outcome.converged()).isTrue();
       double[] image = new double[y.length];
       double[] gradient = new double[size];
@@ -68,11 +76,15 @@ class DataStepTest {
     }
   }
 
+  private static NoiseCovariance unit(ForwardOperator operator) {
+    return Noise.white(1).covarianceOn(operator.outputShape());
+  }
+
   private static int iterations(ForwardOperator operator) {
     int size = operator.inputShape().size();
-    return DataStep.of(operator)
-        .newSolver(gaussian(1, operator.outputShape().size(), 2).data)
-        .solve(gaussian(1, size, 3).data, 1e-3, STOPPING, new double[size])
+    return Solver.ridge(operator, 1)
+        .newStep(gaussian(1, operator.outputShape().size(), 2).data)
+        .solve(gaussian(1, size, 3).data, unit(operator), 1e-3, STOPPING, new double[size])
         .iterations();
   }
 
@@ -81,9 +93,27 @@ class DataStepTest {
     assertThat(iterations(Inpainting.randomPixels(SHAPE, 0.3, 1))).isLessThanOrEqualTo(2);
     assertThat(iterations(FourierSampling.cartesian(SHAPE, 0.4, 0.1, 1))).isLessThanOrEqualTo(3);
     assertThat(iterations(shake(Padding.PERIODIC))).isEqualTo(1);
-    // Followed by a mask that hides nothing, it is no longer known for a convolution.
     Convolution valid = shake(Padding.VALID);
-    assertThat(4 * iterations(valid))
-        .isLessThan(iterations(valid.then(Inpainting.randomPixels(valid.outputShape(), 1, 1))));
+    int plain = iterations(new Opaque(valid));
+    assertThat(4 * iterations(valid)).isLessThan(plain);
+    assertThat(iterations(valid.then(Inpainting.randomPixels(valid.outputShape(), 1, 1))))
+        .isEqualTo(iterations(valid));
+    ForwardOperator holed = valid.then(Inpainting.centralBox(valid.outputShape(), 3, 3));
+    assertThat(2 * iterations(holed)).isLessThan(iterations(new Opaque(holed)));
+  }
+
+  /** An operator that states nothing of its structure. */
+  private static final class Opaque extends WorkerOperator {
+    private final ForwardOperator operator;
+
+    Opaque(ForwardOperator operator) {
+      super(operator.inputShape(), operator.outputShape());
+      this.operator = operator;
+    }
+
+    @Override
+    public Worker newWorker() {
+      return operator.newWorker();
+    }
   }
 }

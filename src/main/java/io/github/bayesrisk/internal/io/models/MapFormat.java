@@ -4,11 +4,12 @@ import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.access.Access;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.Mixture;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.mixture.MixtureEstimator;
 import java.io.IOException;
@@ -18,11 +19,14 @@ import org.ejml.data.DMatrixRMaj;
 
 /** The arrays of a saved map, and of a mixture of maps. */
 public final class MapFormat {
+  private static final Access<MixtureEstimator, Mixture> MIXTURE =
+      new Access<>(MixtureEstimator.class, Mixture.class);
+
   private MapFormat() {}
 
   public static ModelArchive.Builder add(
       ModelArchive.Builder archive, String suffix, LowRankMap map) {
-    AffineMap content = Internals.open(map, AffineMap.class);
+    AffineMap content = Contents.MAP.open(map);
     return archive
         .text("input_unit", content.inputScale().unit().name())
         .number("input_magnitude" + suffix, content.inputScale().magnitude())
@@ -39,12 +43,12 @@ public final class MapFormat {
   public static ModelArchive.Builder addMixture(
       ModelArchive.Builder archive, MixtureEstimator mixture) {
     archive.text("description", mixture.description());
-    List<Component> components = Internals.open(mixture, Mixture.class).components();
+    List<Component> components = MIXTURE.open(mixture).components();
     double[] logWeights = new double[mixture.size()];
     for (int k = 0; k < logWeights.length; k++) {
       Component component = components.get(k);
       logWeights[k] = component.logWeight();
-      add(archive, "_" + k, Internals.wrap(component.map(), LowRankMap.class))
+      add(archive, "_" + k, Contents.MAP.wrap(component.map()))
           .vector("squared_errors_" + k, component.squaredErrors().data)
           .vector("mean_" + k, component.mean().data)
           .matrix("whitening_" + k, component.whitening().toMatrix())
@@ -79,11 +83,11 @@ public final class MapFormat {
         new Scale(
             Scale.Unit.valueOf(archive.text("input_unit")),
             archive.number("input_magnitude" + suffix));
-    return Internals.wrap(
-        Internals.open(map, AffineMap.class)
+    return Contents.MAP.wrap(
+        Contents.MAP
+            .open(map)
             .withNames(archive.names("input_names"), archive.names("output_names"))
-            .withScales(input, Scale.Unit.valueOf(archive.text("output_unit"))),
-        LowRankMap.class);
+            .withScales(input, Scale.Unit.valueOf(archive.text("output_unit"))));
   }
 
   public static MixtureEstimator readMixture(ModelArchive archive) throws IOException {
@@ -98,7 +102,7 @@ public final class MapFormat {
       Expect.shape(Shape.of(outputs), "an error root's rows", Shape.of(errorRoot.numCols));
       components.add(
           Component.of(
-              Internals.open(read(archive, suffix), AffineMap.class),
+              Contents.MAP.open(read(archive, suffix)),
               archive.matrix("squared_errors" + suffix),
               new Lazy<>(() -> errorRoot),
               archive.matrix("mean" + suffix),
@@ -106,7 +110,6 @@ public final class MapFormat {
               archive.matrix("normals" + suffix),
               logWeight));
     }
-    return Internals.wrap(
-        new Mixture(components, archive.text("description")), MixtureEstimator.class);
+    return MIXTURE.wrap(new Mixture(components, archive.text("description")));
   }
 }

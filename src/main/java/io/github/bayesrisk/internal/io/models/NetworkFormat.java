@@ -3,10 +3,10 @@ package io.github.bayesrisk.internal.io.models;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.access.Access;
+import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.network.NetworkContent;
 import io.github.bayesrisk.internal.network.NetworkProblem;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.neural.Architecture;
 import io.github.bayesrisk.neural.TrainedNetwork;
 import java.io.IOException;
@@ -19,10 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class NetworkFormat {
   private static final String WEIGHT = "weights_";
 
+  private static final Access<TrainedNetwork, NetworkContent> NETWORK =
+      new Access<>(TrainedNetwork.class, NetworkContent.class);
+
   private NetworkFormat() {}
 
   public static ModelArchive.Builder add(ModelArchive.Builder archive, TrainedNetwork network) {
-    NetworkContent parts = Internals.open(network, NetworkContent.class);
+    NetworkContent parts = NETWORK.open(network);
     NetworkProblem problem = parts.problem();
     archive
         .text("description", parts.description())
@@ -46,7 +49,7 @@ public final class NetworkFormat {
       MapFormat.add(archive, "", map);
     } else if (optimum != null) {
       // A posterior has the operator too.
-      return PosteriorFormat.add(archive, Internals.open(optimum, Problem.class));
+      return PosteriorFormat.add(archive, ((Solved) optimum).heldOut());
     }
     return OperatorFormat.add(archive, problem.operator());
   }
@@ -75,7 +78,7 @@ public final class NetworkFormat {
             archive.matrix("centre"),
             archive.number("scale"),
             optimum);
-    return Internals.wrap(
+    return NETWORK.wrap(
         new NetworkContent(
             architecture,
             archive.text("regulariser"),
@@ -86,7 +89,6 @@ public final class NetworkFormat {
             weights,
             archive.integer("steps"),
             archive.number("validation_error"),
-            archive.text("description")),
-        TrainedNetwork.class);
+            archive.text("description")));
   }
 }

@@ -6,9 +6,9 @@ import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.SeparableOperator;
 import io.github.bayesrisk.forward.SparseOperator;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.support.Internals;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.data.DMatrixSparseCSC;
@@ -54,13 +54,15 @@ final class OperatorFormat {
   }
 
   private static void addPart(ModelArchive.Builder archive, String key, ForwardOperator operator) {
-    if (Internals.canOpen(operator, ForwardOperator[].class)) {
-      ForwardOperator[] parts = Internals.open(operator, ForwardOperator[].class);
+    List<ForwardOperator> parts = operator.parts();
+    if (parts.size() > 1) {
+      ForwardOperator first = parts.get(0);
+      ForwardOperator rest = parts.stream().skip(1).reduce(ForwardOperator::then).orElseThrow();
       archive
-          .shape(key + "_first_output", parts[0].outputShape())
-          .shape(key + "_second_input", parts[1].inputShape());
-      addPart(archive, key + "_first", parts[0]);
-      addPart(archive, key + "_second", parts[1]);
+          .shape(key + "_first_output", first.outputShape())
+          .shape(key + "_second_input", rest.inputShape());
+      addPart(archive, key + "_first", first);
+      addPart(archive, key + "_second", rest);
     } else if (operator instanceof SparseOperator sparse) {
       addEntries(archive, key, sparse.toSparseMatrix());
     } else if (!OperatorRecipes.add(archive, key, operator)) {
@@ -73,8 +75,9 @@ final class OperatorFormat {
     Optional<ForwardOperator.Axes> axes =
         operator.inputShape().isVolume() ? Optional.empty() : operator.axes();
     if (axes.isPresent()) {
-      archive.matrix(key + "_down", axes.get().down()).matrix(key + "_across", axes.get().across());
-    } else if (operator instanceof MatrixOperator) {
+      List<DMatrixRMaj> sides = axes.get().matrices();
+      archive.matrix(key + "_down", sides.get(0)).matrix(key + "_across", sides.get(1));
+    } else if (operator.isDense()) {
       archive.matrix(key + "_matrix", operator.toMatrix());
     } else if ((long) operator.inputShape().size() * operator.outputShape().size() <= MAX_ENTRIES) {
       DMatrixRMaj matrix = operator.toMatrix();

@@ -1,17 +1,17 @@
 package io.github.bayesrisk.internal.io.models;
 
-import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.HeldOutErrors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.util.Arrays;
@@ -39,8 +39,8 @@ public final class PosteriorFormat {
 
   private PosteriorFormat() {}
 
-  public static ModelArchive.Builder add(ModelArchive.Builder archive, Problem problem) {
-    Statement statement = problem.statement();
+  public static ModelArchive.Builder add(ModelArchive.Builder archive, HeldOutErrors heldOut) {
+    Statement statement = heldOut.problem().statement();
     Projection input = statement.input();
     Projection target = statement.target();
     ForwardOperator operator = input.operator() != null ? input.operator() : target.operator();
@@ -58,7 +58,7 @@ public final class PosteriorFormat {
         .vector(
             SIGNAL_ERROR,
             statement.moments().sampling().canValidate()
-                ? new double[] {problem.heldOut().signalError()}
+                ? new double[] {heldOut.signalError()}
                 : new double[0]);
     addSide(archive, "observed", input, statement.noise());
     addSide(archive, "target", target, statement.targetNoise());
@@ -75,7 +75,7 @@ public final class PosteriorFormat {
     if (!noise.isIndependent()) {
       archive.matrix(name + "_noise_covariance", noise.covariance(side.size()));
     } else {
-      double[] variances = noise.variances(noise.sigma().isPresent() ? 1 : side.size());
+      double[] variances = noise.variances(noise.isWhite() ? 1 : side.size());
       archive.vector(name + "_noise_sigma", Arrays.stream(variances).map(Math::sqrt).toArray());
     }
   }
@@ -119,7 +119,7 @@ public final class PosteriorFormat {
         Arrays.stream(archive.matrix(SIGNAL_ERROR).data)
             .map(error -> Require.nonNegative("the held-out error", error))
             .findFirst();
-    return Internals.wrap(new Problem(statement, known), BayesRisk.class).posterior();
+    return Contents.PROBLEM.wrap(new HeldOutErrors(new Problem(statement), known)).posterior();
   }
 
   private static Projection side(

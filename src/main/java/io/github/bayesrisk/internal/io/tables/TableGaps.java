@@ -1,10 +1,10 @@
 package io.github.bayesrisk.internal.io.tables;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.moments.MissingCells;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
-import io.github.bayesrisk.internal.support.Internals;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
@@ -74,7 +74,7 @@ final class TableGaps {
       MissingCells.fill(table);
     } else {
       SignalMoments moments =
-          Internals.open(format.fillFrom, SignalMoments.class).alignedTo(samples.columnNames());
+          Contents.MOMENTS.open(format.fillFrom).alignedTo(samples.columnNames());
       Expect.shape(moments.shape(), "the table's rows", samples.shape());
       MissingCells.fill(table, moments);
     }

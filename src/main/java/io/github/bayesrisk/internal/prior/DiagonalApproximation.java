@@ -1,8 +1,11 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.prior;
 
 import io.github.bayesrisk.internal.covariance.Spectrum;
+import io.github.bayesrisk.internal.heldout.LeaveOut;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.lowrank.RootUpdate;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -13,13 +16,13 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * which takes no iteration. For a separable filter that is wrong only at the border, and ranks
  * priors as the exact error does.
  */
-final class DiagonalApproximation {
+public final class DiagonalApproximation {
   private DiagonalApproximation() {}
 
   /**
    * For a covariance that is a root plus this spectrum, on about so many samples and noise draws.
    */
-  static double heldOutRisk(
+  public static double heldOutRisk(
       Statement statement, Spectrum spectrum, Spectrum normal, int samples, int draws) {
     // Without the root, the posterior covariance is P, and the estimator leaves I − P·Q of a
     // signal.

@@ -3,7 +3,7 @@ package io.github.bayesrisk.internal.lowrank;
 import org.ejml.data.DMatrixRMaj;
 
 /** Answers the questions that a problem is asked. Rows are measured from the problem's centre. */
-interface Solver {
+public interface Optimum {
   /** The optimal map of at most this rank, with orthonormal decoder rows. */
   Factors factors(int rank);
 

@@ -1,12 +1,9 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.covariance;
 
-import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.support.Seeds;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
@@ -28,19 +25,7 @@ public final class Draws {
     streams = indices.mapToObj(index -> purpose.stream(seed, index)).toList();
   }
 
-  /** What turns white rows of this size into noise. It may overwrite them. */
-  static UnaryOperator<DMatrixRMaj> rootOf(Noise noise, int size) {
-    if (!noise.isIndependent()) {
-      DMatrixRMaj factor = noise.factor(size);
-      return rows -> Dense.multiplyTransB(Matrices.columns(rows, 0, factor.numCols), factor);
-    } else if (noise.sigma().isPresent()) {
-      return rows -> Matrices.scaleRows(rows, i -> noise.sigma().getAsDouble());
-    }
-    double[] sigmas = Arrays.stream(noise.variances(size)).map(Math::sqrt).toArray();
-    return rows -> Matrices.scaleColumns(rows, sigmas);
-  }
-
-  int count() {
+  public int count() {
     return streams.size();
   }
 
@@ -68,16 +53,16 @@ public final class Draws {
   }
 
   /** Adds rows that have a structured covariance, and returns the sum. */
-  DMatrixRMaj addTo(DMatrixRMaj rows, StructuredCovariance covariance) {
+  public DMatrixRMaj addTo(DMatrixRMaj rows, StructuredCovariance covariance) {
     for (UnaryOperator<DMatrixRMaj> root : covariance.roots()) {
-      CommonOps_DDRM.addEquals(rows, root.apply(white(rows.numCols)));
+      addTo(rows, root);
     }
     return rows;
   }
 
-  /** Adds noise, and returns the sum. */
-  DMatrixRMaj addTo(DMatrixRMaj rows, Noise noise) {
-    CommonOps_DDRM.addEquals(rows, rootOf(noise, rows.numCols).apply(white(rows.numCols)));
+  /** Adds what a root of a covariance makes of white rows, and returns the sum. */
+  public DMatrixRMaj addTo(DMatrixRMaj rows, UnaryOperator<DMatrixRMaj> root) {
+    CommonOps_DDRM.addEquals(rows, root.apply(white(rows.numCols)));
     return rows;
   }
 }

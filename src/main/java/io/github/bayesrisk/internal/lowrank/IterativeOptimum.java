@@ -7,6 +7,7 @@ import io.github.bayesrisk.internal.linalg.dense.BlockLanczos;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.support.Lazy;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,12 +19,13 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * Solves a problem whose covariance is structured, or that plus a root, with no n × n matrix. The
  * structured part takes conjugate gradients for each input, and the root is a {@link RootUpdate}.
  */
-final class IterativeSolver implements Solver {
+final class IterativeOptimum implements Optimum {
   /** Leading eigenpairs are found in batches of this size, doubled as often as it takes. */
   private static final int SMALLEST_BATCH = 32;
 
   private final Statement statement;
-  private final StructuredSolver structured;
+  private final Solver structured;
+  private final double tolerance;
   private final UnaryOperator<DMatrixRMaj> timesStructured;
   private final DMatrixRMaj root;
 
@@ -34,18 +36,20 @@ final class IterativeSolver implements Solver {
   private final Lazy<Double> trace = new Lazy<>(this::computeTrace);
   private final Map<Integer, Eigenpairs> batches = new HashMap<>();
 
-  IterativeSolver(Statement statement, Measurement measurement, double tolerance) {
+  IterativeOptimum(Statement statement, Solver structured, double tolerance) {
+    this.structured = structured;
+    this.tolerance = tolerance;
     this.statement = statement;
     SignalMoments moments = statement.moments();
     StructuredCovariance covariance = statement.implicit();
-    structured = StructuredSolver.of(covariance, measurement, tolerance);
+
     timesStructured = covariance.multiplication();
     root =
         moments.hasExplicit() || !statement.centred()
             ? moments.explicit().root(statement.centred())
             : new DMatrixRMaj(0, moments.shape().size());
     DMatrixRMaj inputs = statement.input().apply(root);
-    StructuredSolver.Solution solution = structured.solve(inputs, true);
+    Solver.Solution solution = structured.solve(inputs, true, tolerance);
     duals = solution.duals();
     DMatrixRMaj errors = solution.estimates();
     CommonOps_DDRM.subtract(root, errors, errors);
@@ -63,7 +67,7 @@ final class IterativeSolver implements Solver {
 
   @Override
   public DMatrixRMaj estimate(DMatrixRMaj inputs) {
-    DMatrixRMaj signals = structured.solve(inputs, false).estimates();
+    DMatrixRMaj signals = structured.solve(inputs, false, tolerance).estimates();
     if (root.numRows > 0) {
       CommonOps_DDRM.addEquals(signals, update.combine(coefficients(inputs)));
     }
@@ -82,7 +86,7 @@ final class IterativeSolver implements Solver {
     }
     DMatrixRMaj decoderRows = leading(rank).vectors();
     DMatrixRMaj inputs = timesCrossMoment(decoderRows);
-    DMatrixRMaj encoder = structured.solve(inputs, true).duals();
+    DMatrixRMaj encoder = structured.solve(inputs, true, tolerance).duals();
     if (root.numRows > 0) {
       CommonOps_DDRM.subtractEquals(encoder, Dense.multiply(coefficients(inputs), duals));
     }

@@ -1,14 +1,26 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.heldout;
 
+import io.github.bayesrisk.internal.covariance.Draws;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.ErrorParts;
+import io.github.bayesrisk.internal.lowrank.Optimum;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.RootUpdate;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.Examples;
+import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.support.Lazy;
+import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The errors of a problem's optimal maps on new samples.
@@ -23,9 +35,13 @@ public final class HeldOutErrors {
   /** How many eigenvectors beyond a rank may mix into it when samples are left out, at least. */
   private static final int SPARE_VECTORS = 16;
 
+  /** Maps that differ by less than this share on a typical input are the same map. */
+  private static final double SAME_MAP = 1e-6;
+
   private final Problem problem;
   private final Statement statement;
   private final Sampling sampling;
+  private final Lazy<Problem> validated = new Lazy<>(this::forValidation);
   private final Lazy<LeaveOut> leaveOut;
   private final Lazy<LeaveOut.Errors> unlimited;
   private final Lazy<ErrorParts> unlimitedParts;
@@ -33,12 +49,19 @@ public final class HeldOutErrors {
   private final Lazy<double[]> unlimitedErrors = new Lazy<>(this::computeUnlimitedErrors);
   private final Map<Integer, Double> limitedSignals = new ConcurrentHashMap<>();
 
+  /** For this problem. Nothing is computed until it is asked for. */
+  public HeldOutErrors(Problem problem) {
+    this(problem, OptionalDouble.empty());
+  }
+
   /** Takes the {@link #signalError} if that is known already, as it is for a saved posterior. */
-  HeldOutErrors(Problem problem, OptionalDouble knownSignalError) {
+  public HeldOutErrors(Problem problem, OptionalDouble knownSignalError) {
     this.problem = problem;
     statement = problem.statement();
     sampling = statement.moments().sampling();
-    leaveOut = new Lazy<>(() -> problem.forValidation().leaveOut());
+    leaveOut =
+        new Lazy<>(
+            () -> new LeaveOut(validated.get().statement(), validated.get().optimum().influence()));
     unlimited = new Lazy<>(() -> leaveOut.get().unlimited(Integer.MAX_VALUE));
     unlimitedParts = new Lazy<>(() -> problem.unlimitedErrors(!sampling.isOptimistic()));
     unlimitedSignal =
@@ -49,6 +72,11 @@ public final class HeldOutErrors {
                         sampling.isOptimistic()
                             ? signalTotal(unlimitedParts, unlimited.get(), 1)
                             : Vectors.sum(unlimitedParts.get().signal())));
+  }
+
+  /** The problem. */
+  public Problem problem() {
+    return problem;
   }
 
   /** The expected squared error of a whole new sample, with no limit on the rank. */
@@ -89,9 +117,9 @@ public final class HeldOutErrors {
     ErrorParts parts = problem.errors(map);
     if (!sampling.isOptimistic()) {
       return withNoise(parts.signal(), parts);
-    } else if (problem.isUnlimitedOptimum(map)) {
+    } else if (isUnlimitedOptimum(map)) {
       return errors().clone();
-    } else if (!problem.isOptimumOfItsRank(map)) {
+    } else if (!isOptimumOfItsRank(map)) {
       return withNoise(inSample(parts), parts);
     }
     double[] pattern = inSample(parts);
@@ -128,7 +156,7 @@ public final class HeldOutErrors {
       return known;
     }
     int wanted = Math.min(statement.maximumRank(), rank + Math.max(SPARE_VECTORS, rank / 4));
-    Solver solver = problem.solver(wanted);
+    Optimum solver = problem.optimum(wanted);
     DMatrixRMaj leading = solver.factors(wanted).decoderRows();
     double total = signalError();
     if (leading.numRows > rank) {
@@ -190,7 +218,7 @@ public final class HeldOutErrors {
   /** A map that interpolates its samples has no errors on them, but their pattern has a limit. */
   private Optional<double[]> interpolationPattern() {
     return statement.implicit().isZero()
-            && problem.forValidation().solver().influence() instanceof RootUpdate update
+            && validated.get().optimum().influence() instanceof RootUpdate update
         ? Optional.of(update.squaredResiduals(0, update.size(), statement.target().size()))
         : Optional.empty();
   }
@@ -222,5 +250,43 @@ public final class HeldOutErrors {
       Vectors.addScaled(errors, 1, parts.noise().get());
     }
     return errors;
+  }
+
+  /**
+   * The problem in the form from which samples can be left out. Repeated samples can make a matrix
+   * of what is a root of few rows. Without noise the map then interpolates them, and only a root
+   * can tell what happens when they are left out.
+   */
+  private Problem forValidation() {
+    Examples examples = sampling.examples();
+    return examples != null
+            && examples.isPlain()
+            && examples.coefficients() == null
+            && statement.isNoiseless()
+            && examples.groupCount() <= statement.input().size() + 1
+        ? new Problem(
+            statement.withMoments(statement.name(), SampleMoments.asRoot(examples.samples())))
+        : problem;
+  }
+
+  private boolean isUnlimitedOptimum(AffineMap map) {
+    return !problem.isTruncation(map.factors().rank()) && agree(map, problem::estimateRows);
+  }
+
+  private boolean isOptimumOfItsRank(AffineMap map) {
+    AffineMap own = problem.map(Math.min(statement.maximumRank(), map.factors().rank()));
+    return agree(map, own.withBiasAfter(own.factors()::apply));
+  }
+
+  /** Whether a map does to a typical input what another function does. */
+  private boolean agree(AffineMap map, UnaryOperator<DMatrixRMaj> other) {
+    DMatrixRMaj deviation = statement.drawInputsAndTargets(new Draws(Seeds.PROBES, 0, 0, 1)).get(0);
+    DMatrixRMaj input = Matrices.addToRows(deviation.copy(), statement.centreOf(statement.input()));
+    DMatrixRMaj estimate = map.withBiasAfter(map.factors()::apply).apply(input);
+    double size =
+        Matrices.squaredNorm(map.factors().apply(deviation))
+            + Math.ulp(Matrices.squaredNorm(estimate));
+    CommonOps_DDRM.subtractEquals(estimate, other.apply(input));
+    return Matrices.squaredNorm(estimate) <= SAME_MAP * SAME_MAP * size;
   }
 }

@@ -1,14 +1,18 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.prior;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
-import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.MapErrors;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Projection;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.EigenvalueShrinkage;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.ExplicitMoments;
@@ -17,6 +21,8 @@ import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.solve.Measurement;
+import io.github.bayesrisk.internal.solve.MethodChoice;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -61,59 +67,50 @@ public final class ObservedMoments {
     boolean many =
         count >= FEWEST_SAMPLES
             && Math.min(count, size) <= LARGEST_ORDER
-            && (operator instanceof Identity
-                || Math.max(size, operator.inputShape().size()) <= Problem.LARGEST_DENSE);
+            && (operator.isIdentity()
+                || MethodChoice.affordsMatrices(Math.max(size, operator.inputShape().size())));
     SignalMoments plain =
         many ? SampleMoments.of(observed.withShape(operator.outputShape()), done -> {}) : null;
     DMatrixRMaj some =
         Examples.evenlySpaced(observed, Math.max(1, SPECTRUM_VALUES / size)).toMatrix();
     Noise fixed =
-        noise.gain() == 0
+        !noise.followsSignal()
             ? noise
             : plain != null ? noise.atMean(plain.mean().value()) : averaged(noise, some);
-    Expect.noise(observed, Statement.rootMeanVariance(fixed, size));
+    Expect.noise(observed, fixed.covarianceOn(operator.outputShape()).rootMeanVariance());
     return new ObservedMoments(observed, operator, fixed)
         .choose(plain, some)
-        .withNames(operator instanceof Identity ? observed.columnNames() : List.of());
+        .withNames(operator.isIdentity() ? observed.columnNames() : List.of());
   }
 
   /** Photon noise as white noise of its mean variance, as one image has no mean at each pixel. */
   private static Noise averaged(Noise noise, DMatrixRMaj rows) {
-    return Noise.white(Statement.rootMeanVariance(noise.atMean(rows.data), rows.data.length));
+    return Noise.white(
+        noise.atMean(rows.data).covarianceOn(Shape.of(rows.data.length)).rootMeanVariance());
   }
 
   private SignalMoments choose(@Nullable SignalMoments plain, DMatrixRMaj some) {
-    boolean noiseless = Statement.rootMeanVariance(noise, size) == 0;
-    if (plain != null && noiseless && operator instanceof Identity) {
+    NoiseCovariance covariance = noise.covarianceOn(operator.outputShape());
+    boolean noiseless = covariance.rootMeanVariance() == 0;
+    if (plain != null && noiseless && operator.isIdentity()) {
       return plain;
     }
     SignalMoments stationary =
         SpectrumFit.of(
-            new Measurement(operator, noise), some.copy(), observed.count(), observed.unit());
+            new Measurement(operator, covariance), some.copy(), observed.count(), observed.unit());
     if (plain == null || (noiseless && plain.count() <= size)) {
       return stationary;
     } else if (noiseless) {
       return throughOperator(plain, plain.explicit().root(true), stationary, noise);
     }
-    UnaryOperator<DMatrixRMaj> whiten;
-    UnaryOperator<DMatrixRMaj> colour;
-    double[] variances = noise.variances(size);
-    double floor = FAINTEST * FAINTEST * Vectors.max(variances);
-    if (noise.isIndependent()) {
-      double[] sigmas = Vectors.of(size, j -> Math.sqrt(Math.max(floor, variances[j])));
-      whiten = rows -> Matrices.scaleColumns(rows, Vectors.reciprocals(sigmas));
-      colour = rows -> Matrices.scaleColumns(rows, sigmas);
-    } else {
-      DMatrixRMaj covariance = noise.covariance(size);
-      Matrices.addToDiagonal(covariance, Vectors.of(size, j -> floor));
-      PivotedFactor factor = Cholesky.of(covariance).factor();
-      whiten = rows -> Matrices.transpose(factor.solve(Matrices.transpose(rows)));
-      colour = rows -> Dense.multiplyTransB(rows, factor.toMatrix());
-    }
+    double[] variances = covariance.variances();
+    NoiseCovariance definite = withFloor(covariance);
+    UnaryOperator<DMatrixRMaj> whiten = definite::whiten;
+    UnaryOperator<DMatrixRMaj> colour = definite::colour;
     EigenvalueShrinkage shrunk = EigenvalueShrinkage.of(plain, whiten, colour);
     if (unbiasedRisk(stationary, some, whiten, colour) < shrunk.risk()) {
       return stationary;
-    } else if (operator instanceof Identity) {
+    } else if (operator.isIdentity()) {
       return withRoot(plain.mean().value(), shrunk.root());
     }
     // Each component was estimated from all samples, so it has only a part of one sample's noise.
@@ -123,6 +120,19 @@ public final class ObservedMoments {
         shrunk.root(),
         stationary,
         Noise.perCoordinate(Vectors.of(size, j -> Math.sqrt(share * variances[j]))));
+  }
+
+  private NoiseCovariance withFloor(NoiseCovariance covariance) {
+    double[] variances = covariance.variances();
+    double floor = FAINTEST * FAINTEST * Vectors.max(variances);
+    if (covariance.isDiagonal()) {
+      return Noise.perCoordinate(Vectors.of(size, j -> Math.sqrt(Math.max(floor, variances[j]))))
+          .covarianceOn(Shape.of(size));
+    } else if (!covariance.isDense()) {
+      return covariance;
+    }
+    DMatrixRMaj floors = CommonOps_DDRM.diag(Vectors.of(size, j -> floor));
+    return Noise.correlated(covariance.addTo(floors)).covarianceOn(Shape.of(size));
   }
 
   /** Stein's estimate of how well the moments denoise an observation, in units of the noise. */
@@ -137,7 +147,7 @@ public final class ObservedMoments {
         CommonOps_DDRM.subtract(some, input.apply(problem.estimateRows(some.copy())), null);
     DMatrixRMaj probes = Seeds.PROBES.gaussian(some.numRows, size, 0);
     DMatrixRMaj passed =
-        whiten.apply(input.apply(problem.solver().estimate(colour.apply(probes.copy()))));
+        whiten.apply(input.apply(problem.optimum().estimate(colour.apply(probes.copy()))));
     return (Matrices.squaredNorm(whiten.apply(residuals))
                 + 2 * Vectors.dot(probes.data, passed.data))
             / some.numRows
@@ -154,7 +164,9 @@ public final class ObservedMoments {
     AffineMap map = problem.map();
     double[] mean = problem.estimateRows(Matrices.rowView(plain.mean().value())).data;
     DMatrixRMaj covariance =
-        Dense.columnGram(Matrices.stack(map.factors().apply(components), problem.errorRoot(map)));
+        Dense.columnGram(
+            Matrices.stack(
+                map.factors().apply(components), MapErrors.root(problem.statement(), map)));
     return exact(mean, ExplicitMoments.ofCovariance(mean, covariance));
   }
 

@@ -1,14 +1,16 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.heldout;
 
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
+import io.github.bayesrisk.internal.lowrank.Influence;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.support.Memory;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,7 +26,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * group of samples, the map without that group has the residuals (I − H)⁻¹·R on it (Allen,
  * Technometrics 16(1), 1974). Noise is left out here, as its part of the error is known exactly.
  */
-final class LeaveOut {
+public final class LeaveOut {
   /**
    * Means over the samples.
    *
@@ -32,7 +34,7 @@ final class LeaveOut {
    * @param inSample the squared error when it is not
    * @param inflation the factor by which leaving it out multiplies an error that is unrelated to it
    */
-  record Errors(double heldOut, double inSample, double inflation) {}
+  public record Errors(double heldOut, double inSample, double inflation) {}
 
   /** The hat matrix of a batch grows with the square of its rows. */
   private static final int MOST_ROWS = 256;
@@ -44,14 +46,14 @@ final class LeaveOut {
   private final Validation validation;
   private final Influence influence;
 
-  LeaveOut(Statement statement, Influence influence) {
+  public LeaveOut(Statement statement, Influence influence) {
     this.statement = statement;
     this.influence = influence;
     validation = new Validation(statement);
   }
 
   /** For the map with no limit on the rank, leaving out one group at a time. */
-  Errors unlimited(int enough) {
+  public Errors unlimited(int enough) {
     return mean(
         validation.batches(mostRows(), enough),
         batch -> {
@@ -77,34 +79,67 @@ final class LeaveOut {
    * For each example, the factor by which leaving out its group multiplies its residual. It is
    * exact for a sample on its own or among copies of itself.
    */
-  double[] factors(Examples examples) {
-    int[] groups = examples.groups().get();
-    int[] order =
-        IntStream.range(0, groups.length)
-            .boxed()
-            .sorted(Comparator.comparingInt(i -> groups[i]))
-            .mapToInt(Integer::intValue)
-            .toArray();
-    double[] factors = new double[groups.length];
-    // No more rows than a batch keeps as they are, without condensing them.
-    int step = Math.min(mostRows(), 2 * examples.samples().shape().size());
-    for (int first = 0; first < order.length; first += step) {
-      int[] members = Arrays.copyOfRange(order, first, Math.min(order.length, first + step));
-      Validation.Batch batch = validation.ofGroups(examples, List.of(members));
-      DMatrixRMaj complement = complement(batch, influence.withoutResiduals(batch));
-      for (int from = 0, to = 0; from < members.length; from = to) {
-        while (to < members.length && groups[members[to]] == groups[members[from]]) {
-          to++;
-        }
-        DMatrixRMaj sums =
-            CommonOps_DDRM.sumRows(
-                inverse(CommonOps_DDRM.extract(complement, from, to, from, to)), null);
-        for (int i = from; i < to; i++) {
-          factors[members[i]] = Math.max(1, sums.get(i - from));
-        }
+  public double[] factors(Examples examples) {
+    double[] factors = new double[examples.samples().count()];
+    forEachGroup(
+        examples,
+        mostRows(),
+        influence::withoutResiduals,
+        (members, inverse, residuals) -> {
+          DMatrixRMaj sums = CommonOps_DDRM.sumRows(inverse, null);
+          IntStream.range(0, members.length)
+              .forEach(i -> factors[members[i]] = Math.max(1, sums.get(i)));
+        });
+    return factors;
+  }
+
+  /** For each example, what leaving out its group adds to its residual. */
+  DMatrixRMaj residualGrowth(Examples examples) {
+    DMatrixRMaj growth = Matrices.allocate(examples.samples().count(), statement.target().size());
+    forEachGroup(
+        examples,
+        Examples.ENOUGH,
+        influence::of,
+        (members, inverse, residuals) -> {
+          DMatrixRMaj added = Dense.multiply(inverse, residuals.get());
+          CommonOps_DDRM.subtractEquals(added, residuals.get());
+          for (int i = 0; i < members.length; i++) {
+            CommonOps_DDRM.insert(Matrices.rows(added, i, i + 1), growth, members[i], 0);
+          }
+        });
+    return growth;
+  }
+
+  private interface GroupVisitor {
+    /** Takes the group's block of (I − H)⁻¹, and its residuals when it is not left out. */
+    void visit(int[] members, DMatrixRMaj inverse, Supplier<DMatrixRMaj> residuals);
+  }
+
+  /** A group of more than {@code largest} examples is left out in parts. */
+  private void forEachGroup(
+      Examples examples,
+      int largest,
+      Function<Influence.Batch, Influence.Fit> fitOf,
+      GroupVisitor visitor) {
+    List<int[]> groups = new ArrayList<>();
+    for (int[] group : Examples.randomGroups(examples.groups().get(), Integer.MAX_VALUE)) {
+      for (int from = 0; from < group.length; from += largest) {
+        groups.add(Arrays.copyOfRange(group, from, Math.min(group.length, from + largest)));
       }
     }
-    return factors;
+    for (List<int[]> chosen : Validation.packed(groups, mostRows())) {
+      Influence.Batch batch = validation.ofGroups(examples, chosen);
+      Influence.Fit fit = fitOf.apply(batch);
+      DMatrixRMaj complement = complement(batch, fit);
+      for (int i = 0; i < chosen.size(); i++) {
+        int to = batch.groupEnds()[i];
+        int from = to - chosen.get(i).length;
+        visitor.visit(
+            chosen.get(i),
+            inverse(CommonOps_DDRM.extract(complement, from, to, from, to)),
+            () -> Matrices.rows(fit.residuals(), from, to));
+      }
+    }
   }
 
   /**
@@ -158,11 +193,11 @@ final class LeaveOut {
   }
 
   private static Errors mean(
-      List<Supplier<Validation.Batch>> batches, Function<Validation.Batch, double[]> sumsOf) {
+      List<Supplier<Influence.Batch>> batches, Function<Influence.Batch, double[]> sumsOf) {
     double[] total = new double[3];
     double count = 0;
-    for (Supplier<Validation.Batch> next : batches) {
-      Validation.Batch batch = next.get();
+    for (Supplier<Influence.Batch> next : batches) {
+      Influence.Batch batch = next.get();
       Vectors.addScaled(total, 1, sumsOf.apply(batch));
       count += Vectors.dot(batch.ones(), batch.ones());
     }
@@ -170,7 +205,7 @@ final class LeaveOut {
   }
 
   /** I − H for the map of rank 0, which only estimates the mean. */
-  private DMatrixRMaj withoutMean(Validation.Batch batch, double resolution) {
+  private DMatrixRMaj withoutMean(Influence.Batch batch, double resolution) {
     DMatrixRMaj matrix = CommonOps_DDRM.identity(batch.ones().length);
     CommonOps_DDRM.scale(1 + resolution, matrix);
     Matrices.addOuterProduct(matrix, -validation.meanWeight(), batch.ones());
@@ -178,7 +213,7 @@ final class LeaveOut {
   }
 
   /** I − H. */
-  private DMatrixRMaj complement(Validation.Batch batch, Influence.Fit fit) {
+  private DMatrixRMaj complement(Influence.Batch batch, Influence.Fit fit) {
     DMatrixRMaj matrix = withoutMean(batch, fit.resolution());
     CommonOps_DDRM.addEquals(matrix, -validation.weight(), fit.products());
     return matrix;

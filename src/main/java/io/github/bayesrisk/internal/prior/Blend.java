@@ -1,10 +1,16 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.prior;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.covariance.Spectrum;
 import io.github.bayesrisk.internal.covariance.StructuredCovariance;
+import io.github.bayesrisk.internal.heldout.LeaveOut;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.Probes;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.MixedMoments;
 import io.github.bayesrisk.internal.moments.SampleMoments;
@@ -12,6 +18,10 @@ import io.github.bayesrisk.internal.moments.ShrunkMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.solve.Measurement;
+import io.github.bayesrisk.internal.solve.MethodChoice;
+import io.github.bayesrisk.internal.solve.Solver;
+import io.github.bayesrisk.internal.support.DecadeSearch;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.Arrays;
@@ -65,9 +75,6 @@ public record Blend(Problem problem, double weight) {
   private static final String TASK = "choosing the blend";
   private static final int MOST_TRIALS = 2 * DECADES + 1;
 
-  /** A step that gains less than this share of the error, 0.004 dB, ends the search. */
-  private static final double WORTHWHILE = 1e-3;
-
   /** With the samples' own stationary moments as the prior or, for a table, their variances. */
   public static Blend of(Samples given, ForwardOperator operator, Noise noise) {
     Require.atLeast("the number of samples", given.count(), 1);
@@ -77,7 +84,7 @@ public record Blend(Problem problem, double weight) {
   private static Blend withOwnPrior(
       Samples given, ForwardOperator operator, Noise noise, Steps steps) {
     Shape wanted = operator.inputShape();
-    boolean resized = differOnlyInSize(given.shape(), wanted);
+    boolean resized = Expect.differOnlyInSize(given.shape(), wanted);
     Samples samples = resized ? given : shaped(given, operator);
     int size = samples.shape().size();
     Samples spectral =
@@ -89,7 +96,7 @@ public record Blend(Problem problem, double weight) {
           problem(ofSpectrum, StationaryMoments.smoothed(spectral, wanted), operator, noise), 1);
     }
     boolean asMatrix =
-        size <= Problem.LARGEST_DENSE || (size <= LARGEST_MATRIX && samples.count() > size);
+        MethodChoice.affordsMatrices(size) || (size <= LARGEST_MATRIX && samples.count() > size);
     int rows = asMatrix ? samples.count() : Math.min(Examples.ENOUGH, MOST_ROOT_VALUES / size);
     Optional<SignalMoments> stationary =
         Optional.of(spectral)
@@ -111,6 +118,7 @@ public record Blend(Problem problem, double weight) {
           operator,
           noise,
           steps,
+          stationary.get().implicit(),
           weight -> MixedMoments.blend(plain, stationary.get(), weight));
     }
     var variances = new StructuredCovariance(null, plain.variances());
@@ -120,6 +128,7 @@ public record Blend(Problem problem, double weight) {
         operator,
         noise,
         steps,
+        variances,
         weight -> ShrunkMoments.toward(plain, variances, weight));
   }
 
@@ -139,20 +148,9 @@ public record Blend(Problem problem, double weight) {
               operator,
               noise,
               steps,
+              prior.alignedTo(plain.names()).implicit(),
               weight -> MixedMoments.blend(plain, prior, weight));
         });
-  }
-
-  /**
-   * Images or volumes of one kind. With as many values, the axes are more likely to be mixed up.
-   */
-  static boolean differOnlyInSize(Shape first, Shape second) {
-    return first.size() != second.size()
-        && !first.isFlat()
-        && first.hasSpatialAxes()
-        && second.hasSpatialAxes()
-        && first.spatialAxes().length == second.spatialAxes().length
-        && first.channels() == second.channels();
   }
 
   private static Samples shaped(Samples samples, ForwardOperator operator) {
@@ -198,65 +196,58 @@ public record Blend(Problem problem, double weight) {
     return new Problem(Statement.inverse(source, moments, operator, noise).affine());
   }
 
+  /** Takes the implicit covariance of the prior, of which each blend has its weight's share. */
   private static Blend search(
       String source,
       SignalMoments plain,
       ForwardOperator operator,
       Noise noise,
       Steps steps,
+      StructuredCovariance implicit,
       DoubleFunction<SignalMoments> blend) {
-    Problem base = problem(source, plain, operator, noise);
-
-    // The search is over the decades of the odds, so that it can come near either end.
-    DoubleUnaryOperator toWeight = decade -> 1 / (1 + Math.pow(10, -decade));
+    Statement base = Statement.inverse(source, plain, operator, noise).affine();
+    Solver shared = Solver.of(base.measurement(), implicit);
+    // The search is over the odds against the prior, so that it can come near either end.
     DoubleUnaryOperator error =
-        decade -> {
+        odds -> {
+          Statement trial = base.withMoments(source, blend.apply(1 / (1 + odds)));
           double score =
               score(
-                  base.withMoments(
-                      source, blend.apply(toWeight.applyAsDouble(decade)), SEARCH_TOLERANCE));
+                  new Problem(trial, () -> shared.withLambda(1 + odds), SEARCH_TOLERANCE),
+                  shared.measurement());
           steps.advance(1);
           return score;
         };
     // Fewer samples start it nearer the prior.
-    double start = Math.log10((double) plain.shape().size() / (double) plain.count());
-    double weight =
-        toWeight.applyAsDouble(
-            minimise(error, Math.max(1 - DECADES, Math.min(DECADES - 1, start))));
-
+    double start = (double) plain.count() / plain.shape().size();
+    double odds =
+        DecadeSearch.interpolate(error, start, Math.pow(10, -DECADES), Math.pow(10, DECADES));
+    double weight = 1 / (1 + odds);
     String chosen =
         String.format(Locale.ROOT, "%s at weight %.4g by leave-one-out", source, weight);
-    String name = Statement.inverseName(chosen, operator, noise);
-    return new Blend(base.withMoments(name, blend.apply(weight), StructuredSolver.EXACT), weight);
+    Statement best =
+        base.withMoments(Statement.inverseName(chosen, operator, noise), blend.apply(weight));
+    return new Blend(new Problem(best, () -> shared.withLambda(1 + odds), Solver.EXACT), weight);
   }
 
-  private static double score(Problem problem) {
+  /** The held-out risk from few samples and probes, which is enough to rank weights by. */
+  private static double score(Problem problem, Measurement measurement) {
+    Statement statement = problem.statement();
     // In a few dimensions, each probe says little.
     int probes =
         Math.max(
             SEARCH_PROBES,
-            Math.min(SEARCH_SAMPLES, SEARCH_PROBE_VALUES / problem.statement().input().size()));
-    return problem.roughHeldOutRisk(SEARCH_SAMPLES, probes);
-  }
-
-  /** Steps of 1 downhill, and then the vertex of the parabola through the last three points. */
-  private static double minimise(DoubleUnaryOperator function, double start) {
-    double atStart = function.applyAsDouble(start);
-    double atNext = function.applyAsDouble(start + 1);
-    double step = atNext < atStart ? 1 : -1;
-    double best = step > 0 ? start + 1 : start;
-    double least = Math.min(atStart, atNext);
-    double behind = Math.max(atStart, atNext);
-    while (behind - least > WORTHWHILE * least && Math.abs(best + step) <= DECADES) {
-      double ahead = function.applyAsDouble(best + step);
-      if (!(ahead < least)) {
-        double shift = (behind - ahead) / (2 * (behind - 2 * least + ahead));
-        return Double.isFinite(shift) ? best + step * shift : best;
-      }
-      behind = least;
-      least = ahead;
-      best += step;
+            Math.min(SEARCH_SAMPLES, SEARCH_PROBE_VALUES / statement.input().size()));
+    Optional<Spectrum> normal = problem.iterates() ? measurement.asSpectrum() : Optional.empty();
+    Optional<Spectrum> prior =
+        normal.flatMap(each -> statement.implicit().asSpectrum(each.shape()));
+    if (prior.isPresent()) {
+      return DiagonalApproximation.heldOutRisk(
+          statement, prior.get(), normal.orElseThrow(), SEARCH_SAMPLES, probes);
     }
-    return best;
+    return new LeaveOut(statement, problem.optimum().influence())
+            .unlimited(SEARCH_SAMPLES)
+            .heldOut()
+        + Vectors.sum(Probes.ofNoise(statement, probes, problem.optimum()::estimate));
   }
 }

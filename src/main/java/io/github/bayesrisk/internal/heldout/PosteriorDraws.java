@@ -1,8 +1,11 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.heldout;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
 import org.ejml.data.DMatrixRMaj;
@@ -24,10 +27,10 @@ public final class PosteriorDraws {
   private final double[] wanted;
 
   /** For this problem. */
-  public PosteriorDraws(Problem problem) {
-    this.problem = problem;
-    stated = problem.heldOut().statedErrors();
-    double[] real = problem.heldOut().errors();
+  public PosteriorDraws(HeldOutErrors heldOut) {
+    problem = heldOut.problem();
+    stated = heldOut.statedErrors();
+    double[] real = heldOut.errors();
     double[] noise = problem.statement().targetVariances();
     wanted = Vectors.of(real.length, j -> Math.max(0, real[j] - noise[j]));
   }
@@ -59,16 +62,20 @@ public final class PosteriorDraws {
                     statement.target().shape(),
                     (first, rows) -> {
                       var draws = new Draws(Seeds.POSTERIOR, seed, first, rows.numRows);
-                      List<DMatrixRMaj> simulated = problem.drawInputsAndTargets(draws);
+                      List<DMatrixRMaj> simulated = statement.drawInputsAndTargets(draws);
                       DMatrixRMaj errors = simulated.get(1);
                       CommonOps_DDRM.subtractEquals(
-                          errors, problem.solver().estimate(simulated.get(0)));
+                          errors, problem.optimum().estimate(simulated.get(0)));
                       rescaled(errors, stated, wanted, draws);
                       CommonOps_DDRM.addEquals(
                           errors, problem.estimateRows(statement.input().standardise(rows)));
                       return statement
                           .target()
-                          .restore(draws.addTo(errors, statement.targetNoise()));
+                          .restore(
+                              draws.addTo(
+                                  errors,
+                                  statement.targetNoise().covarianceOn(statement.target().shape())
+                                      ::colour));
                     }));
   }
 }

@@ -1,10 +1,13 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.heldout;
 
+import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.linalg.dense.Householder;
+import io.github.bayesrisk.internal.lowrank.Influence.Batch;
+import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.ExplicitMoments;
 import io.github.bayesrisk.internal.moments.SignalMoments;
@@ -25,21 +28,7 @@ import org.jspecify.annotations.Nullable;
  * The samples that are left out in turn: the real ones if the moments kept them, and otherwise
  * stand-ins that are drawn from Gaussian samples with exactly that mean and covariance.
  */
-final class Validation {
-  /**
-   * Whole groups of samples, measured from the problem's centre.
-   *
-   * @param coefficients their product with the covariance's root is the signals, if there is one
-   * @param ones the column that a bias multiplies: 1 for each sample
-   * @param groupEnds the row after the last of each group
-   */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-  record Batch(
-      Lazy<DMatrixRMaj> signals,
-      @Nullable DMatrixRMaj coefficients,
-      double[] ones,
-      int[] groupEnds) {}
-
+public final class Validation {
   /** Stand-ins only measure how much errors grow, for which this many are enough. */
   private static final int STAND_INS = 512;
 
@@ -93,15 +82,21 @@ final class Validation {
     List<int[]> groups = Examples.randomGroups(real.groups().get(), enough);
     // Where another source has a share, the map remains defined with the only group left out.
     requireSeveral(groups.size() + (real.meanWeight() * real.samples().count() < 0.999 ? 1 : 0));
-    List<Supplier<Batch>> batches = new ArrayList<>();
+    return packed(groups, rows).stream()
+        .<Supplier<Batch>>map(chosen -> () -> condensedIfLarge(ofGroups(real, chosen)))
+        .toList();
+  }
+
+  /** The groups in order, in lists of about this many samples. */
+  static List<List<int[]>> packed(List<int[]> groups, int rows) {
+    List<List<int[]>> batches = new ArrayList<>();
     for (int from = 0, to = 0; from < groups.size(); from = to) {
       for (int size = 0;
           to < groups.size() && (to == from || size + groups.get(to).length <= rows);
           to++) {
         size += groups.get(to).length;
       }
-      List<int[]> chosen = groups.subList(from, to);
-      batches.add(() -> ofGroups(real, chosen));
+      batches.add(groups.subList(from, to));
     }
     return batches;
   }
@@ -122,11 +117,7 @@ final class Validation {
             () ->
                 Matrices.subtractFromRows(
                     real.samples().select(members).toMatrix(), statement.centre()));
-    if (coefficients == null
-        && groups.size() == 1
-        && members.length > 2 * (real.samples().shape().size() + 1)) {
-      return condensed(signals.get());
-    }
+
     int[] ends = groups.stream().mapToInt(group -> group.length).toArray();
     Arrays.parallelPrefix(ends, Integer::sum);
     return new Batch(
@@ -137,7 +128,13 @@ final class Validation {
   }
 
   /** A large group as few rows with the same sums of products, which is all that matters of it. */
-  private static Batch condensed(DMatrixRMaj signals) {
+  private Batch condensedIfLarge(Batch batch) {
+    if (batch.coefficients() != null
+        || batch.groupEnds().length > 1
+        || batch.ones().length <= 2 * (statement.moments().shape().size() + 1)) {
+      return batch;
+    }
+    DMatrixRMaj signals = batch.signals().get();
     DMatrixRMaj variables =
         Matrices.stack(
             Matrices.rowView(Vectors.of(signals.numRows, i -> 1)), Matrices.transpose(signals));

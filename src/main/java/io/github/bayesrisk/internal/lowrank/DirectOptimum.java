@@ -13,7 +13,7 @@ import org.ejml.data.DMatrixRMaj;
  * Solves a problem whose covariance is explicit, by factorisations. It answers from the Gram
  * solution where that is accurate, and from the SVD elsewhere.
  */
-final class DirectSolver implements Solver {
+final class DirectOptimum implements Optimum {
   private final Joint joint;
   private final GeneralRoute general;
   private final Route route;
@@ -22,7 +22,7 @@ final class DirectSolver implements Solver {
   private final Lazy<Factors> unconstrained = new Lazy<>(this::computeUnconstrained);
   private final Lazy<Influence> influence = new Lazy<>(this::chooseInfluence);
 
-  DirectSolver(Joint joint) {
+  DirectOptimum(Joint joint) {
     this.joint = joint;
     general = new GeneralRoute(joint);
     route = Route.fasterThanGeneral(joint).orElse(general);
@@ -122,7 +122,7 @@ final class DirectSolver implements Solver {
     boolean few =
         !joint.signal().isDense()
             && (joint.signal().rankBound(true) <= joint.input().size() || joint.mayInterpolate())
-            && joint.noise().isIndependent()
+            && (joint.noise().isDiagonal() || joint.hasQuickWhitening())
             && joint.hasCoefficients();
     return few ? RootUpdate.ofRootAlone(joint) : general;
   }

@@ -1,8 +1,8 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.covariance.FrequencyBins;
 import io.github.bayesrisk.internal.covariance.Spectrum;
 import io.github.bayesrisk.internal.linalg.AxisLines;
@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -103,13 +102,19 @@ final class SeparableNormalMatrix implements NormalMatrix {
             });
   }
 
-  /** Empty if the operator is not separable, or not a filter along each axis. */
-  static Optional<NormalMatrix> of(ForwardOperator operator, double noiseVariance) {
+  /** Empty unless the noise is white and the operator is a filter along each axis. */
+  static Optional<NormalMatrix> of(Measurement measurement) {
+    ForwardOperator operator = measurement.operator();
     Shape shape = operator.inputShape();
+    NoiseCovariance noise = measurement.noise();
+    if (!(noise.isWhite() && noise.isDefinite() && shape.hasSpatialAxes())) {
+      return Optional.empty();
+    }
+    double noiseVariance = Math.pow(noise.rootMeanVariance(), 2);
     List<Axis> axes = new ArrayList<>();
-    if (!(operator instanceof Identity)) {
+    if (!operator.isIdentity()) {
       List<DMatrixRMaj> matrices =
-          operator.axes().map(each -> along(each, shape)).orElse(List.of());
+          measurement.axes().map(each -> along(each, shape)).orElse(List.of());
       AxisLines[] lines = AxisLines.of(shape.spatialAxes(), shape.channels());
       for (int a = 0; a < matrices.size(); a++) {
         DMatrixRMaj gram = Dense.columnGram(matrices.get(a));
@@ -125,7 +130,8 @@ final class SeparableNormalMatrix implements NormalMatrix {
 
   private static List<DMatrixRMaj> along(ForwardOperator.Axes axes, Shape shape) {
     return shape.isFlat()
-        ? List.of(Matrices.scaleRows(axes.across().copy(), i -> axes.down().get(0)))
+        ? List.of(
+            Matrices.scaleRows(axes.matrices().get(1).copy(), i -> axes.matrices().get(0).get(0)))
         : axes.matrices();
   }
 
@@ -172,10 +178,15 @@ final class SeparableNormalMatrix implements NormalMatrix {
   }
 
   @Override
-  public Consumer<DMatrixRMaj> multiplication(RowWorker worker) {
-    return axes.isEmpty()
-        ? rows -> Vectors.scale(rows.data, 1 / noiseVariance)
-        : rows -> axes.forEach(axis -> axis.multiply(rows));
+  public ConjugateGradients.LinearMap multiplication(ForwardOperator.Worker operator) {
+    return ConjugateGradients.LinearMap.ofEach(
+        (values, product) -> {
+          DMatrixRMaj row = Iteration.copy(values, product);
+          if (axes.isEmpty()) {
+            Vectors.scale(product, 1 / noiseVariance);
+          }
+          axes.forEach(axis -> axis.multiply(row));
+        });
   }
 
   @Override

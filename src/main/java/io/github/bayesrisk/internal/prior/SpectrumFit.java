@@ -1,7 +1,9 @@
-package io.github.bayesrisk.internal.lowrank;
+package io.github.bayesrisk.internal.prior;
 
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.covariance.FrequencyBins;
 import io.github.bayesrisk.internal.covariance.Periodogram;
 import io.github.bayesrisk.internal.covariance.Spectrum;
@@ -16,6 +18,9 @@ import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import io.github.bayesrisk.internal.moments.Mean;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.solve.Measurement;
+import io.github.bayesrisk.internal.solve.OperatorRows;
+import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -93,7 +98,7 @@ final class SpectrumFit {
           Vectors.of(squares.length, bin -> Math.log(squares[bin] + KNEE * KNEE))
         };
     int channels = shape.channels();
-    DMatrixRMaj back = new RowWorker(measurement.operator()).adjoint(observed);
+    DMatrixRMaj back = OperatorRows.adjoint(measurement.operator(), observed);
     Eigenpairs principal =
         new SymmetricEigen(
                 Dense.columnGram(
@@ -124,13 +129,14 @@ final class SpectrumFit {
    */
   private static double[] removeMeans(Measurement measurement, DMatrixRMaj observations) {
     int channels = measurement.operator().inputShape().channels();
-    var worker = new RowWorker(measurement.operator());
+    ForwardOperator operator = measurement.operator();
     DMatrixRMaj levels = Matrices.allocate(channels, measurement.inputs());
     IntStream.range(0, levels.numCols).forEach(j -> levels.set(j % channels, j, 1));
-    DMatrixRMaj images = worker.apply(levels);
+    DMatrixRMaj images = OperatorRows.apply(operator, levels);
     // An operator that cancels constants leaves rounding error, which must not pass for a level.
     double uncancelled =
-        Vectors.norm(worker.apply(Seeds.PROBES.gaussian(1, levels.numCols, 0)).data);
+        Vectors.norm(
+            OperatorRows.apply(operator, Seeds.PROBES.gaussian(1, levels.numCols, 0)).data);
     PivotedFactor factor =
         Cholesky.of(Dense.rowGram(images), Vectors.of(channels, c -> uncancelled)).factor();
     DMatrixRMaj sums = CommonOps_DDRM.sumCols(Dense.multiplyTransB(observations, images), null);
@@ -143,7 +149,7 @@ final class SpectrumFit {
   /** Sets the level at which observations would vary as these do. False if there is none. */
   private boolean matchVariance() {
     int size = measurement.outputs();
-    double noise = size * Math.pow(Statement.rootMeanVariance(measurement.noise(), size), 2);
+    double noise = size * Math.pow(measurement.noise().rootMeanVariance(), 2);
     double signal =
         Math.max(WEAKEST * noise, Matrices.squaredNorm(observed) / observed.numRows - noise);
     Draws draws = draws();
@@ -152,7 +158,7 @@ final class SpectrumFit {
             Matrices.allocate(draws.count(), measurement.inputs()),
             new StructuredCovariance(spectrum(0)));
     double simulated =
-        Matrices.squaredNorm(new RowWorker(measurement.operator()).apply(signals)) / draws.count();
+        Matrices.squaredNorm(OperatorRows.apply(measurement.operator(), signals)) / draws.count();
     for (int c = 0; c < coefficients.numRows; c++) {
       coefficients.add(c, 0, Math.log(signal / simulated));
     }
@@ -181,11 +187,11 @@ final class SpectrumFit {
    */
   private boolean step() {
     var covariance = new StructuredCovariance(spectrum(0));
-    StructuredSolver solver = StructuredSolver.of(covariance, measurement, TOLERANCE);
-    var worker = new RowWorker(measurement.operator());
-    UnaryOperator<DMatrixRMaj> pullBack = rows -> worker.adjoint(solver.solve(rows, true).duals());
-    DMatrixRMaj simulated =
-        pullBack.apply(new ObservationSpace(covariance, measurement).simulate(draws()));
+    Solver solver = Solver.of(measurement, covariance);
+    ForwardOperator operator = measurement.operator();
+    UnaryOperator<DMatrixRMaj> pullBack =
+        rows -> OperatorRows.adjoint(operator, solver.solve(rows, true, TOLERANCE).duals());
+    DMatrixRMaj simulated = pullBack.apply(solver.simulate(draws()));
     DMatrixRMaj scores =
         CommonOps_DDRM.subtract(
             quadraticForms(pullBack.apply(observed)), quadraticForms(simulated.copy()), null);
@@ -193,7 +199,8 @@ final class SpectrumFit {
     for (int term = 0; term < TERMS; term++) {
       DMatrixRMaj changed =
           pullBack.apply(
-              worker.apply(
+              OperatorRows.apply(
+                  operator,
                   spectrum(term).multiply(simulated.copy(), Spectrum.basis(bins.shape()))));
       // The products of the two, from the squares of their sum and of their difference.
       DMatrixRMaj products = quadraticForms(CommonOps_DDRM.add(changed, simulated, null));

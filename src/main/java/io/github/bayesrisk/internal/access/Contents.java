@@ -1,0 +1,36 @@
+package io.github.bayesrisk.internal.access;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.LowRankMap;
+import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.internal.heldout.HeldOutErrors;
+import io.github.bayesrisk.internal.lowrank.AffineMap;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+
+/** The {@link Access} to each public type of the root package. */
+public final class Contents {
+  /** Moments. */
+  public static final Access<Moments, SignalMoments> MOMENTS =
+      new Access<>(Moments.class, SignalMoments.class);
+
+  /** Maps. */
+  public static final Access<LowRankMap, AffineMap> MAP =
+      new Access<>(LowRankMap.class, AffineMap.class);
+
+  /** Problems, with their errors on new samples. */
+  public static final Access<BayesRisk, HeldOutErrors> PROBLEM =
+      new Access<>(BayesRisk.class, HeldOutErrors.class);
+
+  private Contents() {}
+
+  /** The content of a problem. */
+  public static Problem of(BayesRisk problem) {
+    return PROBLEM.open(problem).problem();
+  }
+
+  /** The public form of a problem. */
+  public static BayesRisk wrap(Problem problem) {
+    return PROBLEM.wrap(new HeldOutErrors(problem));
+  }
+}
