@@ -339,7 +339,7 @@ public final class BayesRisk {
 
   /**
    * The risk of {@link #optimalMap()}. It is exact, except for structured moments of more than
-   * 10,000 values, where it is within about 0.1%.
+   * 3,072 values, where it is within about 0.1%.
    */
   public double minimumRisk() {
     return unlimited("the risk", problem::risk);

@@ -125,7 +125,7 @@ record Composition(List<ForwardOperator> parts, List<ForwardOperator> steps)
     List<Worker> workers = steps.stream().map(ForwardOperator::newWorker).toList();
     int group = workers.stream().mapToInt(Worker::groupSize).max().orElseThrow();
     if (group > 1 && workers.size() > 1) {
-      return new SamplesWorker(this, group);
+      return GroupWorker.bySamples(this, group);
     }
     Worker all = workers.get(0);
     for (int i = 1; i < workers.size(); i++) {

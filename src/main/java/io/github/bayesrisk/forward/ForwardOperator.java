@@ -91,7 +91,7 @@ public interface ForwardOperator {
 
   /** What iterative solvers call. Overriding it saves them the copying to and from samples. */
   default Worker newWorker() {
-    return new SamplesWorker(this, 1);
+    return GroupWorker.bySamples(this, 1);
   }
 
   /**

@@ -10,7 +10,6 @@ import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
-import java.util.List;
 import org.ejml.data.DMatrix;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.simple.SimpleMatrix;
@@ -80,43 +79,25 @@ public final class MatrixOperator extends WorkerOperator {
 
   @Override
   public Worker newWorker() {
-    Worker together = new SamplesWorker(this, GROUP);
+    Worker together = GroupWorker.bySamples(this, GROUP);
     // For one vector, copying the matrix to the back end would cost more than the product.
-    return new Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        System.arraycopy(Vectors.multiply(matrix, signal), 0, observation, 0, observation.length);
-      }
-
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        Arrays.fill(signal, 0);
-        Vectors.addCombination(signal, observation, rowArrays.get());
-      }
-
-      @Override
-      public int groupSize() {
-        return GROUP;
-      }
-
-      @Override
-      public void applyAll(List<double[]> signals, List<double[]> observations) {
-        if (signals.size() > 1) {
-          together.applyAll(signals, observations);
-        } else {
-          Worker.super.applyAll(signals, observations);
-        }
-      }
-
-      @Override
-      public void adjointAll(List<double[]> observations, List<double[]> signals) {
-        if (signals.size() > 1) {
-          together.adjointAll(observations, signals);
-        } else {
-          Worker.super.adjointAll(observations, signals);
-        }
-      }
-    };
+    return new GroupWorker(
+        GROUP,
+        (in, out) -> {
+          if (in.size() == 1) {
+            System.arraycopy(Vectors.multiply(matrix, in.get(0)), 0, out.get(0), 0, matrix.numRows);
+          } else {
+            together.applyAll(in, out);
+          }
+        },
+        (in, out) -> {
+          if (in.size() == 1) {
+            Arrays.fill(out.get(0), 0);
+            Vectors.addCombination(out.get(0), in.get(0), rowArrays.get());
+          } else {
+            together.adjointAll(in, out);
+          }
+        });
   }
 
   @Override

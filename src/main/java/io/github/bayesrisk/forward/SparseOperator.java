@@ -1,20 +1,29 @@
 package io.github.bayesrisk.forward;
 
+import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
+import org.ejml.data.DMatrixRMaj;
 import org.ejml.data.DMatrixSparseCSC;
-import org.ejml.sparse.csc.mult.MatrixVectorMult_DSCC;
+import org.ejml.sparse.csc.CommonOps_DSCC;
 
 /**
- * F given as a sparse matrix, outputs × inputs. Time and memory are in proportion to its entries.
+ * F given as a sparse matrix, outputs × inputs. Time and memory are in proportion to its entries,
+ * which it holds by rows and by columns. Solvers take several vectors through it in one pass.
  */
 public final class SparseOperator extends WorkerOperator {
   private final DMatrixSparseCSC matrix;
 
+  private final Lazy<DMatrixSparseCSC> transpose;
+
   private SparseOperator(DMatrixSparseCSC matrix, Shape input, Shape output) {
     super(input, output);
     this.matrix = matrix;
+    transpose = new Lazy<>(() -> CommonOps_DSCC.transpose(matrix, null, null));
   }
 
   /** The operator of a copy of {@code matrix}, between flat shapes. */
@@ -46,17 +55,32 @@ public final class SparseOperator extends WorkerOperator {
 
   @Override
   public Worker newWorker() {
-    return new Worker() {
-      @Override
-      public void apply(double[] signal, double[] observation) {
-        MatrixVectorMult_DSCC.mult(matrix, signal, 0, observation, 0);
-      }
+    var forward = new SparseProducts(transpose.get());
+    var backward = new SparseProducts(matrix);
+    return new GroupWorker(2 * SparseProducts.WIDTH, forward::multiply, backward::multiply);
+  }
 
-      @Override
-      public void adjoint(double[] observation, double[] signal) {
-        MatrixVectorMult_DSCC.mult(observation, 0, matrix, signal, 0);
-      }
-    };
+  @Override
+  public Samples apply(Samples signals) {
+    Expect.shape(inputShape(), "the signals", signals);
+    return inGroups(signals, transpose.get(), outputShape());
+  }
+
+  @Override
+  public Samples adjoint(Samples observations) {
+    Expect.shape(outputShape(), "the observations", observations);
+    return inGroups(observations, matrix, inputShape());
+  }
+
+  private static Samples inGroups(Samples samples, DMatrixSparseCSC transposed, Shape shape) {
+    return samples.mapBlocks(
+        shape,
+        (first, rows) -> {
+          double[][] results = new double[rows.numRows][shape.size()];
+          new SparseProducts(transposed)
+              .multiply(Arrays.asList(Matrices.toArrays(rows)), Arrays.asList(results));
+          return new DMatrixRMaj(results);
+        });
   }
 
   @Override

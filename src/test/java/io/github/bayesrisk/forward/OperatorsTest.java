@@ -16,12 +16,16 @@ import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.data.DMatrixSparseCSC;
 import org.ejml.dense.row.NormOps_DDRM;
@@ -245,5 +249,46 @@ class OperatorsTest {
     DMatrixRMaj dense = matrix(2, 0, 0, 0, 0, 0, 5);
     assertClose(MatrixOperator.of(sparse).toMatrix(), dense, 0);
     assertClose(MatrixOperator.of(SimpleMatrix.wrap(dense)).toMatrix(), dense, 0);
+  }
+
+  @ParameterizedTest
+  @MethodSource("operators")
+  void whatAnOperatorStatesOfItselfIsTrue(ForwardOperator operator) {
+    DMatrixRMaj x = gaussian(1, operator.inputShape().size(), 3);
+    DMatrixRMaj y = operator.apply(Samples.of(x)).toMatrix();
+    operator
+        .asDiagonal()
+        .ifPresent(gains -> assertClose(Matrices.scaleColumns(x.copy(), gains), y, 1e-14));
+    operator
+        .asConvolution()
+        .filter(blur -> operator.parts().size() == 1)
+        .ifPresent(blur -> assertClose(blur.apply(Samples.of(x)).toMatrix(), y, 1e-13));
+    operator
+        .resized(operator.inputShape())
+        .ifPresent(same -> assertClose(same.apply(Samples.of(x)).toMatrix(), y, 1e-14));
+  }
+
+  @Property(seed = "1", tries = 40)
+  void twoConvolutionsAreOne(
+      @ForAll @IntRange(min = 1, max = 4) int first,
+      @ForAll @IntRange(min = 1, max = 4) int second,
+      @ForAll boolean valid) {
+    Padding padding = valid ? Padding.VALID : Padding.PERIODIC;
+    var inner = Convolution.of(Shape.of(9, 10, 2), gaussian(first, 3, 1)).withPadding(padding);
+    ForwardOperator both =
+        inner
+            .then(Identity.of(inner.outputShape()))
+            .then(GaussianBlur.of(inner.outputShape(), second, 1).withPadding(padding));
+    assertClose(both.asConvolution().orElseThrow().toMatrix(), both.toMatrix(), 1e-13);
+  }
+
+  @Property(seed = "1", tries = 20)
+  void aSparseMatrixTakesAnyNumberOfVectors(@ForAll @IntRange(min = 1, max = 20) int count) {
+    var matrix = org.ejml.sparse.csc.RandomMatrices_DSCC.rectangle(13, 9, 40, new Random(count));
+    DMatrixRMaj x = gaussian(count, 9, 1);
+    DMatrixRMaj dense = MatrixOperator.of(matrix).toMatrix();
+    Samples y = SparseOperator.of(matrix).apply(Samples.of(x));
+    assertClose(y.toMatrix(), times(x, transposed(dense)), 1e-14);
+    assertClose(SparseOperator.of(matrix).adjoint(y).toMatrix(), times(y.toMatrix(), dense), 1e-14);
   }
 }

@@ -24,6 +24,9 @@ public final class Periodogram {
   /** Power that falls faster than frequency^−6 is a cut-off, which no power law describes. */
   private static final double STEEPEST = -3;
 
+  /** Smoothing may raise the variance by this factor, as it does by chance for one photograph. */
+  private static final double MOST_GROWTH = 3;
+
   private final FrequencyBins bins;
   private final CosineTransform basis;
   private final int channels;
@@ -82,13 +85,27 @@ public final class Periodogram {
    * The same for any spectrum, averaging about this many of its bins. With 1 it only interpolates.
    */
   public static Spectrum smoothed(Spectrum raw, Shape shape, double neighbours) {
+    double exponent = exponent(raw);
+    double most = MOST_GROWTH * raw.trace() / raw.shape().size() * shape.size();
+    Spectrum result = smoothed(raw, shape, neighbours, exponent, 0);
+    // The spectrum of a smooth field levels off at low frequencies, where a steep law would invent
+    // power. So the law gets a knee, at the lowest frequency that keeps the variance.
+    double knee = 1.0 / Arrays.stream(raw.bins().counts()).max().orElseThrow();
+    for (; result.trace() > most && knee < 1; knee *= 2) {
+      result = smoothed(raw, shape, neighbours, exponent, knee);
+    }
+    return result;
+  }
+
+  private static Spectrum smoothed(
+      Spectrum raw, Shape shape, double neighbours, double exponent, double knee) {
     FrequencyBins bins = raw.bins();
     int channels = shape.channels();
     FrequencyBins target = FrequencyBins.smooth(shape);
     int[] from = bins.counts();
     int[] to = target.counts();
-    double exponent = exponent(raw);
-    double[] blocks = weighted(raw.blocks().clone(), squaredFrequencies(bins, from), -exponent);
+    double[] blocks =
+        weighted(raw.blocks().clone(), squaredFrequencies(bins, from), knee, -exponent);
     long axes = Math.max(1, Arrays.stream(from).filter(length -> length > 1).count());
     double wanted = Math.pow(neighbours, 1.0 / axes) / TRIANGLE_EFFICIENCY;
     for (int axis = from.length - 1, inner = channels * channels; axis >= 0; inner *= to[axis--]) {
@@ -96,7 +113,8 @@ public final class Periodogram {
       blocks = resampled(blocks, from[axis], to[axis], inner, halfWidth);
     }
     int[] coarser = IntStream.range(0, from.length).map(a -> Math.min(from[a], to[a])).toArray();
-    return new Spectrum(target, weighted(blocks, squaredFrequencies(target, coarser), exponent));
+    return new Spectrum(
+        target, weighted(blocks, squaredFrequencies(target, coarser), knee, exponent));
   }
 
   /**
@@ -133,11 +151,12 @@ public final class Periodogram {
         });
   }
 
-  private static double[] weighted(double[] blocks, double[] squaredFrequencies, double exponent) {
+  private static double[] weighted(
+      double[] blocks, double[] squaredFrequencies, double knee, double exponent) {
     return Matrices.scaleRows(
             DMatrixRMaj.wrap(
                 squaredFrequencies.length, blocks.length / squaredFrequencies.length, blocks),
-            bin -> Math.pow(squaredFrequencies[bin], exponent))
+            bin -> Math.pow(squaredFrequencies[bin] + knee * knee, exponent))
         .data;
   }
 

@@ -63,7 +63,7 @@ public final class HeldOutErrors {
         new Lazy<>(
             () -> new LeaveOut(validated.get().statement(), validated.get().optimum().influence()));
     unlimited = new Lazy<>(() -> leaveOut.get().unlimited(Integer.MAX_VALUE));
-    unlimitedParts = new Lazy<>(() -> problem.unlimitedErrors(!sampling.isOptimistic()));
+    unlimitedParts = new Lazy<>(() -> problem.unlimitedErrors());
     unlimitedSignal =
         new Lazy<>(
             () ->

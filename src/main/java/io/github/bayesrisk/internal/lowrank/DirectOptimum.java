@@ -62,11 +62,22 @@ final class DirectOptimum implements Optimum {
     return unconstrained.get();
   }
 
+  /** The same map, but with components that may depend on each other, which saves a pivoted QR. */
+  Factors unconstrainedForErrors() {
+    return joint.rankBound() > 0 && unconstrainedRoute() == general
+        ? general.solution().untruncated()
+        : unconstrained();
+  }
+
+  /** A matrix is factored for estimates anyway, and that is quicker than all its eigenvectors. */
+  private Route unconstrainedRoute() {
+    return joint.signal().isDense() && !joint.isDetermined() ? general : route;
+  }
+
   private Factors computeUnconstrained() {
-    // A matrix is factored for estimates anyway, and that is quicker than all its eigenvectors.
     return joint.rankBound() == 0
         ? factors(0)
-        : (joint.signal().isDense() && !joint.isDetermined() ? general : route)
+        : unconstrainedRoute()
             .unconstrained()
             .map(Factors::normaliseSigns)
             .orElseGet(() -> factors(joint.rankBound()));

@@ -7,6 +7,7 @@ import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.linalg.dense.SymmetricEigen;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The formula of DeLise and others (arXiv:2508.05831), for any problem:
@@ -18,8 +19,8 @@ import org.ejml.data.DMatrixRMaj;
  *   risk(Aᵣ) = tr Γx − ‖C‖² + σᵣ₊₁² + σᵣ₊₂² + …
  * </pre>
  *
- * Samples are rows here, so C is held transposed. Everything else in this package is a faster way
- * to the same answer.
+ * Samples are rows here, so C is held transposed. This is the route for small problems, and the
+ * others give the same answer faster. Full-size images take the {@link IterativeOptimum}.
  *
  * @param ly Ly, the factor that the public {@code SymmetricFactor} presents
  * @param ct Cᵀ
@@ -50,6 +51,11 @@ record GeneralSolution(PivotedFactor ly, DMatrixRMaj ct, double leastRisk) {
   /** Aᵣ = Uᵣ·(Uᵣᵀ·C·Ly†), from the first r of U. */
   Factors mapFromU(Eigenpairs u) {
     return new Factors(ly.timesPseudoinverse(Dense.multiplyTransB(u.vectors(), ct)), u.vectors());
+  }
+
+  /** A = C·Ly†, with no limit on the rank. */
+  Factors untruncated() {
+    return new Factors(ly.timesPseudoinverse(CommonOps_DDRM.identity(ct.numRows)), ct.copy());
   }
 
   /** Whether C·Cᵀ is the smaller of its Gram matrices. */

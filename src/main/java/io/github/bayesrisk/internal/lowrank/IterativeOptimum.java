@@ -23,6 +23,9 @@ final class IterativeOptimum implements Optimum {
   /** Leading eigenpairs are found in batches of this size, doubled as often as it takes. */
   private static final int SMALLEST_BATCH = 32;
 
+  /** An error of a ten-thousandth of the signal is then still measured to a percent. */
+  private static final double PROBE_TOLERANCE = 1e-6;
+
   private final Statement statement;
   private final Solver structured;
   private final double tolerance;
@@ -67,7 +70,11 @@ final class IterativeOptimum implements Optimum {
 
   @Override
   public DMatrixRMaj estimate(DMatrixRMaj inputs) {
-    DMatrixRMaj signals = structured.solve(inputs, false, tolerance).estimates();
+    return estimate(inputs, tolerance);
+  }
+
+  private DMatrixRMaj estimate(DMatrixRMaj inputs, double within) {
+    DMatrixRMaj signals = structured.solve(inputs, false, within).estimates();
     if (root.numRows > 0) {
       CommonOps_DDRM.addEquals(signals, update.combine(coefficients(inputs)));
     }
@@ -140,16 +147,14 @@ final class IterativeOptimum implements Optimum {
   ErrorParts errors(int probes) {
     int targets = statement.target().size();
     int deviations = root.numRows - (statement.centred() ? 0 : 1);
+    // With a probe for each value the errors are exact, and otherwise need only a few digits.
+    double within = probes >= targets ? tolerance : PROBE_TOLERANCE;
+    ErrorParts probed = Probes.errors(statement, probes, inputs -> estimate(inputs, within));
+    // The residuals of the root are known without another solve.
     return new ErrorParts(
         new Lazy<>(() -> update.squaredResiduals(0, deviations, targets)),
         new Lazy<>(() -> update.squaredResiduals(deviations, root.numRows, targets)),
-        new Lazy<>(() -> Probes.ofImplicit(statement, probes, this::residuals)),
-        new Lazy<>(() -> Probes.ofNoise(statement, probes, this::estimate)));
-  }
-
-  private DMatrixRMaj residuals(DMatrixRMaj signals) {
-    DMatrixRMaj estimates = estimate(statement.input().apply(signals));
-    CommonOps_DDRM.subtractEquals(estimates, statement.target().apply(signals));
-    return estimates;
+        probed.implicit(),
+        probed.noise());
   }
 }

@@ -4,6 +4,8 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.AxisLines;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
@@ -11,6 +13,7 @@ import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * Finds the variance of each output of a linear map, for a white input, from a few products with
@@ -22,8 +25,6 @@ import org.ejml.data.DMatrixRMaj;
  * Linear Algebra with Applications 19(3), 2012).
  */
 public final class Probes {
-  /** Up to this many values, a risk is worth a probe for each. */
-  private static final int EXACT_SIZE = 10_000;
 
   /** The values in all probes together, unless that would be too few probes. */
   private static final int BUDGET = 1 << 22;
@@ -40,12 +41,12 @@ public final class Probes {
 
   /** Enough probes for each variance to be within a few percent, and their sum within 0.1%. */
   static int forErrorBars(Statement statement) {
-    return Math.max(FEWEST, Math.min(MOST, BUDGET / largerSide(statement)));
+    return Math.min(MOST, forRisk(statement));
   }
 
-  /** As {@link #forErrorBars}, but enough to be exact where that is affordable. */
+  /** As many as the budget allows, so that no size takes longer than a larger one. */
   static int forRisk(Statement statement) {
-    return largerSide(statement) <= EXACT_SIZE ? EXACT_SIZE : forErrorBars(statement);
+    return Math.max(FEWEST, BUDGET / largerSide(statement));
   }
 
   private static int largerSide(Statement statement) {
@@ -63,6 +64,31 @@ public final class Probes {
               statement.moments().shape(), count, statement.target().shape(), root.andThen(map)));
     }
     return sums;
+  }
+
+  /** The errors of an estimator that has the best bias: exact on a root, and probed elsewhere. */
+  static ErrorParts errors(Statement statement, int count, UnaryOperator<DMatrixRMaj> estimator) {
+    UnaryOperator<DMatrixRMaj> misses =
+        signals -> {
+          DMatrixRMaj estimates = estimator.apply(statement.input().apply(signals));
+          CommonOps_DDRM.subtractEquals(estimates, statement.target().apply(signals));
+          return estimates;
+        };
+    Function<DMatrixRMaj, double[]> onRows =
+        rows ->
+            rows.numRows == 0
+                ? new double[statement.target().size()]
+                : Matrices.columnSquaredNorms(misses.apply(rows));
+    SignalMoments moments = statement.moments();
+    return new ErrorParts(
+        new Lazy<>(() -> onRows.apply(moments.explicit().root(true))),
+        new Lazy<>(
+            () ->
+                onRows.apply(
+                    Matrices.topView(
+                        Matrices.rowView(moments.mean().value()), statement.centred() ? 0 : 1))),
+        new Lazy<>(() -> ofImplicit(statement, count, misses)),
+        new Lazy<>(() -> ofNoise(statement, count, estimator)));
   }
 
   /** The variance at each target of a map of the input's noise. */

@@ -27,7 +27,7 @@ public final class Problem {
   private final Lazy<Joint> explicitJoint;
   private final Lazy<DirectOptimum> direct;
   private final Lazy<IterativeOptimum> iterative;
-  private final Lazy<Boolean> iterates = new Lazy<>(this::chooseToIterate);
+  private final Lazy<Boolean> iterates = new Lazy<>(() -> iterates(0));
   private final Lazy<Scale> inputScale;
   private final Lazy<Double> probedRisk;
 
@@ -69,13 +69,16 @@ public final class Problem {
     return Math.max(statement.moments().shape().size(), statement.input().size());
   }
 
-  private boolean chooseToIterate() {
+  /** Whether the estimates of this many inputs come from the iterative optimum, with no map. */
+  public boolean iterates(int inputs) {
     SignalMoments moments = statement.moments();
+    int rows = moments.hasExplicit() ? moments.explicit().rankBound(true) : 0;
     return !(moments.hasExplicit() && moments.explicit().isDense())
-        && MethodChoice.iterates(size(), statement.implicit(), () -> solver.get().measurement());
+        && MethodChoice.iterates(
+            size(), rows + inputs, statement.implicit(), () -> solver.get().measurement());
   }
 
-  /** Whether estimates come from an iteration, with no map. */
+  /** The same for a few inputs. */
   public boolean iterates() {
     return iterates.get();
   }
@@ -166,14 +169,15 @@ public final class Problem {
     return MapErrors.of(statement, explicitJoint, map.factors(), map.bias());
   }
 
-  /** The errors of {@link #map()}; if not {@code exact}, to a few percent where that is quicker. */
-  public ErrorParts unlimitedErrors(boolean exact) {
-    if (!iterates() || (exact && hasEveryRisk())) {
-      return errors(map());
+  /** The errors of {@link #map()}, each to a few percent where being exact would take long. */
+  public ErrorParts unlimitedErrors() {
+    int probes = Probes.forErrorBars(statement);
+    if (iterates()) {
+      return iterative.get().errors(probes);
     }
-    return iterative
-        .get()
-        .errors(exact ? Probes.forRisk(statement) : Probes.forErrorBars(statement));
+    return statement.implicit().isZero() || MethodChoice.isSmall(size())
+        ? errors(withBestBias(direct.get().unconstrainedForErrors()))
+        : Probes.errors(statement, probes, direct.get()::estimate);
   }
 
   /** Ly. */
@@ -183,11 +187,15 @@ public final class Problem {
 
   /** Does the work that all estimates share. */
   public void prepare() {
-    if (iterates()) {
-      iterative.get();
-    } else {
-      direct.get().estimate(new DMatrixRMaj(1, statement.input().size()));
+    prepared(iterates());
+  }
+
+  private Optimum prepared(boolean iterating) {
+    if (iterating) {
+      return iterative.get();
     }
+    direct.get().estimate(new DMatrixRMaj(1, statement.input().size()));
+    return direct.get();
   }
 
   /** Inputs with their columns in the problem's order. It refuses another shape or scale. */
@@ -209,22 +217,27 @@ public final class Problem {
   /** What {@link #map()} makes of the inputs, without forming it where that is quicker. */
   public Samples estimate(Samples given) {
     Samples inputs = align(given);
-    if (!iterates() && !direct.get().solvesQuicker(inputs.count())) {
+    boolean iterating = iterates(inputs.count());
+    if (!iterating && !direct.get().solvesQuicker(inputs.count())) {
       return statement.restore(map()).apply(inputs);
     }
     // Outside the blocks, so that all threads can work on it.
-    prepare();
+    Optimum optimum = prepared(iterating);
     Projection target = statement.target();
     return target.label(
         inputs.mapBlocks(
             target.shape(),
-            rows -> target.restore(estimateRows(statement.input().standardise(rows)))));
+            rows -> target.restore(estimateRows(optimum, statement.input().standardise(rows)))));
   }
 
   /** As {@link #estimate}, for rows in the solvers' units, which it overwrites. */
   public DMatrixRMaj estimateRows(DMatrixRMaj inputs) {
+    return estimateRows(optimum(), inputs);
+  }
+
+  private DMatrixRMaj estimateRows(Optimum optimum, DMatrixRMaj inputs) {
     // The centres are computed again, because for a large image holding them would cost more.
     Matrices.subtractFromRows(inputs, statement.centreOf(statement.input()));
-    return Matrices.addToRows(optimum().estimate(inputs), statement.centreOf(statement.target()));
+    return Matrices.addToRows(optimum.estimate(inputs), statement.centreOf(statement.target()));
   }
 }

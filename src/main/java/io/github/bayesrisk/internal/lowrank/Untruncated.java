@@ -6,7 +6,6 @@ import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.ColumnSpace;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 
 /** The {@link GeneralSolution} with no limit on the rank, which needs no SVD. */
 final class Untruncated {
@@ -19,8 +18,7 @@ final class Untruncated {
   static Factors of(GeneralSolution solution, double[] targetScale) {
     DMatrixRMaj ct = solution.ct();
     if (ct.numRows > 0 && ct.numRows <= ct.numCols && hasIndependentRows(ct, targetScale)) {
-      return new Factors(
-          solution.ly().timesPseudoinverse(CommonOps_DDRM.identity(ct.numRows)), ct.copy());
+      return solution.untruncated();
     }
     DMatrixRMaj basis = new ColumnSpace(ct, targetScale).basis();
     return new Factors(solution.ly().timesPseudoinverse(basis), Dense.multiply(basis, ct));

@@ -122,7 +122,8 @@ public record NetworkProblem(
    * Whether the closed form iterates, which need not converge on observations that F cannot give.
    */
   public boolean optimumIterates() {
-    return optimum instanceof Solved solved && solved.heldOut().problem().iterates();
+    return optimum instanceof Solved solved
+        && solved.heldOut().problem().iterates(operator.outputShape().size());
   }
 
   /** The shape of a signal. */

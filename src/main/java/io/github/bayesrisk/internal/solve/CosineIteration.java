@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.solve.ConjugateGradients.LinearMap;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Iterates on the signal's cosine coefficients, whose estimate solves (λ·S⁻¹ + Fᵀ·Γε⁻¹·F)·x =
@@ -19,14 +20,19 @@ import java.util.Objects;
 final class CosineIteration extends Iteration {
   private final CosineTransform basis;
   private final Spectrum precision;
-  private final Spectrum preconditioner;
+  private final LinearMap preconditioner;
 
-  /** Takes S / λ. */
-  CosineIteration(Equations equations, Spectrum spectrum) {
+  /** Takes S / λ, and the modes at which the preconditioner is to be exact, if any. */
+  CosineIteration(Equations equations, Spectrum spectrum, @Nullable LeadingModes modes) {
     super(equations);
     basis = Spectrum.basis(spectrum.shape());
     precision = spectrum.inverse();
-    preconditioner = spectrum.given(equations.measurement().normal().diagonal());
+    Spectrum posterior = spectrum.given(equations.measurement().normal().diagonal());
+    LinearMap diagonal =
+        LinearMap.ofEach(
+            (in, out) ->
+                posterior.multiplyCoefficients(Matrices.rowView(in), Matrices.rowView(out), 0));
+    preconditioner = modes == null ? diagonal : modes.refine(diagonal, equations.lambda());
   }
 
   @Override
@@ -44,10 +50,7 @@ final class CosineIteration extends Iteration {
                 normal.apply(inputs, outputs);
                 addPrecision.apply(inputs, outputs);
               },
-              LinearMap.ofEach(
-                  (in, out) ->
-                      preconditioner.multiplyCoefficients(
-                          Matrices.rowView(in), Matrices.rowView(out), 0)),
+              preconditioner,
               rightSides(group, operator),
               estimates,
               stopping);

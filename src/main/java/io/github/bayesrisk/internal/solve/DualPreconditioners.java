@@ -50,6 +50,20 @@ final class DualPreconditioners {
     return bySpectrum(spectrum.plus(Spectrum.white(spectrum.shape(), floor)));
   }
 
+  /** F†ᵀ·S⁻¹·F†, for a separable F. Without noise it is B⁻¹ itself, if F has an inverse. */
+  LinearMap byAxes(Spectrum spectrum) {
+    SingularBasis singular = equations.measurement().basis().orElseThrow();
+    UnaryOperator<DMatrixRMaj> back = singular.pseudoinverse();
+    UnaryOperator<DMatrixRMaj> forth =
+        singular.transposedPseudoinverse(equations.measurement().outputs());
+    Spectrum inverse = spectrum.inverse();
+    CosineTransform basis = Spectrum.basis(spectrum.shape());
+    return LinearMap.ofEach(
+        (in, out) ->
+            Iteration.copy(
+                forth.apply(inverse.multiply(back.apply(Matrices.rowView(in)), basis)).data, out));
+  }
+
   /** From the spectrum of observations, which behind a blur or downsampling is nearly all of B. */
   LinearMap byObservations() {
     Shape shape = equations.operator().outputShape();

@@ -89,7 +89,7 @@ final class Factorisation implements Method {
   }
 
   private Solver.Solution solution(DMatrixRMaj observations) {
-    DMatrixRMaj duals = factor.timesInverse(observations);
+    DMatrixRMaj duals = factor.timesAnyInverse(observations);
     return new Solver.Solution(timesPrior.apply(OperatorRows.adjoint(operator, duals)), duals);
   }
 }

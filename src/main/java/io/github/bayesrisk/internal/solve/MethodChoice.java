@@ -6,6 +6,7 @@ import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.covariance.Spectrum;
 import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.solve.ConjugateGradients.LinearMap;
+import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,15 +23,19 @@ import java.util.stream.IntStream;
  *       Fourier preconditioner behind a convolution, and else on the primal.
  *   <li>For a posterior no one iteration suits every operator and noise. So each that applies is
  *       tried on a simulated observation, and the first to converge promptly, or else the best, is
- *       kept. If all are slow and B is small, it is factored.
+ *       kept. A prior of few strong modes, under which iterating is slow, gets its {@link
+ *       LeadingModes}. If all are slow and B is small, it is factored.
  * </ul>
  */
 public final class MethodChoice {
   /** Up to this size, matrices take a fraction of a second, and no iteration is worth starting. */
   private static final int SMALL = 1024;
 
-  /** Up to 3,072 values, use matrices unless the iteration is well preconditioned. */
+  /** Up to this size matrices take seconds, and beyond it none is formed unless it is asked for. */
   private static final int LARGEST_DENSE = 3072;
+
+  /** Measured: the matrices of a problem of size n cost as much as n² over this many solves. */
+  private static final double SOLVE_COST = 28_000;
 
   /** Up to this order, factoring B takes seconds, and beats an iteration that is slow. */
   private static final int LARGEST_FACTORED = 4096;
@@ -72,28 +77,53 @@ public final class MethodChoice {
   /** Each edge of a hole costs it steps too. It pays with up to this many for each value. */
   private static final double MOST_EDGES = 0.02;
 
-  private MethodChoice() {}
+  /** At a ratio of signal to noise below this, a mode hardly slows the iteration. */
+  private static final double FAINT_MODE = 0.005;
+
+  /** The matrix of up to this many modes costs less than the steps that it saves. */
+  private static final int MOST_MODES = 2048;
+
+  private final Lazy<Optional<LeadingModes>> modes;
+
+  /** For these equations, and for them with any larger λ. */
+  MethodChoice(Equations equations) {
+    modes = new Lazy<>(() -> modesIfBest(equations));
+  }
+
+  /** Whether anything about a problem of this size is quick to compute with its matrices. */
+  public static boolean isSmall(int size) {
+    return size <= SMALL;
+  }
 
   /** Whether the matrices of a problem of this size take no more than seconds. */
   public static boolean affordsMatrices(int size) {
     return size <= LARGEST_DENSE;
   }
 
-  /** Whether a problem of this size is better iterated than solved with its matrices. */
+  /**
+   * Whether a problem of this size is better left to a {@link Solver} than solved with its
+   * matrices.
+   *
+   * @param solves how many right-hand sides the solver would get
+   */
   public static boolean iterates(
-      int size, StructuredCovariance prior, Supplier<Measurement> given) {
-    if (prior.isZero() || size <= SMALL) {
+      int size, int solves, StructuredCovariance prior, Supplier<Measurement> given) {
+    if (prior.isZero() || isSmall(size)) {
       return false;
     } else if (!affordsMatrices(size)) {
       return true;
     }
     Measurement measurement = given.get();
-    return prior.spectrum().isPresent()
-        ? measurement.asSpectrum().isPresent()
-        : measurement.noise().isDiagonal() && measurement.noise().isDefinite();
+    if (prior.spectrum().isEmpty()) {
+      return measurement.noise().isDiagonal() && measurement.noise().isDefinite();
+    }
+    // Without noise, a blur's matrices are so ill-conditioned that they take ten times as long.
+    return measurement.asSpectrum().isPresent()
+        || (measurement.isNoiseless() && measurement.operator().asConvolution().isPresent())
+        || (!measurement.noise().isDense() && solves < (double) size * size / SOLVE_COST);
   }
 
-  static Method of(Equations equations) {
+  Method at(Equations equations) {
     return equations.isRidge() ? forRidge(equations) : forPosterior(equations);
   }
 
@@ -169,18 +199,20 @@ public final class MethodChoice {
         <= MOST_EDGES * shape.size();
   }
 
-  private static Method forPosterior(Equations equations) {
+  private Method forPosterior(Equations equations) {
     if (equations.noise().isDense()) {
       return Factorisation.of(equations);
+    } else if (modes.get().isPresent()) {
+      return new CosineIteration(
+          equations, equations.spectrum().orElseThrow(), modes.get().orElseThrow());
     }
     Measurement measurement = equations.measurement();
-    double[] observation = equations.simulate(new Draws(Seeds.PROBES, 1, 0, 1)).data;
-    Stopping trial = measurement.inputs() > LARGE ? SHORT_TRIAL : TRIAL;
+    double[] observation = simulated(equations);
     Iteration best = null;
     double least = Double.POSITIVE_INFINITY;
     for (Supplier<Iteration> candidate : candidates(equations)) {
       Iteration iteration = candidate.get();
-      Outcome outcome = iteration.trial(observation, trial);
+      Outcome outcome = trial(iteration, observation);
       if (outcome.converged()) {
         return iteration;
       } else if (best == null || outcome.error() < least) {
@@ -191,6 +223,39 @@ public final class MethodChoice {
     return best == null || (!(least <= SLOW) && measurement.outputs() <= LARGEST_FACTORED)
         ? Factorisation.of(equations)
         : best;
+  }
+
+  private static double[] simulated(Equations equations) {
+    return equations.simulate(new Draws(Seeds.PROBES, 1, 0, 1)).data;
+  }
+
+  private static Outcome trial(Iteration iteration, double[] observation) {
+    return iteration.trial(
+        observation, iteration.equations.measurement().inputs() > LARGE ? SHORT_TRIAL : TRIAL);
+  }
+
+  private static Optional<LeadingModes> modesIfBest(Equations equations) {
+    Measurement measurement = equations.measurement();
+    Spectrum prior = equations.spectrum().orElse(null);
+    if (prior == null
+        || !measurement.noise().isDefinite()
+        || measurement.asSpectrum().isPresent()) {
+      return Optional.empty();
+    }
+    double[] strengths = LeadingModes.strengths(measurement, prior);
+    long strong = Arrays.stream(strengths).filter(strength -> strength > 1).count();
+    if (strong == 0
+        || strong > MOST_MODES
+        || trial(new CosineIteration(equations, prior, null), simulated(equations)).error()
+            <= SLOW) {
+      return Optional.empty();
+    }
+    double[] rising =
+        Arrays.stream(strengths).filter(strength -> strength > FAINT_MODE).sorted().toArray();
+    double least = rising.length > MOST_MODES ? rising[rising.length - MOST_MODES - 1] : FAINT_MODE;
+    int[] leading =
+        IntStream.range(0, strengths.length).filter(j -> strengths[j] > least).toArray();
+    return Optional.of(new LeadingModes(measurement, prior, leading));
   }
 
   /** The iterations that apply to a posterior, the likeliest to suit first. */
@@ -207,7 +272,7 @@ public final class MethodChoice {
           .ifPresent(seen -> all.add(() -> new MaskIteration(equations, spectrum, seen)));
     }
     if (spectrum != null && noise.isDefinite()) {
-      all.add(() -> new CosineIteration(equations, spectrum));
+      all.add(() -> new CosineIteration(equations, spectrum, null));
     }
     for (Supplier<LinearMap> preconditioner : dualPreconditioners(equations)) {
       all.add(
@@ -224,6 +289,13 @@ public final class MethodChoice {
     Shape observed = equations.operator().outputShape();
     Optional<Spectrum> spectrum = equations.prior().spectrum();
     List<Supplier<LinearMap>> all = new ArrayList<>();
+    equations
+        .spectrum()
+        .filter(
+            each ->
+                equations.measurement().isNoiseless() && equations.measurement().axes().isPresent())
+        .filter(Spectrum::isClearlyDefinite)
+        .ifPresent(each -> all.add(() -> of.byAxes(each)));
     spectrum
         .filter(each -> each.shape().equals(observed))
         .ifPresent(each -> all.add(() -> of.byPrior(each)));

@@ -86,22 +86,36 @@ public final class SingularBasis {
 
   /** V·diag(s / (s² + λ))·Uᵀ·y for each sample y. */
   Samples solve(Samples observations, double lambda) {
+    UnaryOperator<DMatrixRMaj> filter = filter(lambda, Svd::left, Svd::right, inputShape.size());
+    return axes.length == 1
+        ? observations.mapBlocks(inputShape, filter)
+        : observations.mapBlocks(inputShape, new ShortBlocks(filter));
+  }
+
+  /** What multiplies rows by F†. */
+  UnaryOperator<DMatrixRMaj> pseudoinverse() {
+    return filter(0, Svd::left, Svd::right, inputShape.size());
+  }
+
+  /** What multiplies rows by F†ᵀ, for observations of this size. */
+  UnaryOperator<DMatrixRMaj> transposedPseudoinverse(int outputs) {
+    return filter(0, Svd::right, Svd::left, outputs);
+  }
+
+  private UnaryOperator<DMatrixRMaj> filter(
+      double lambda, Function<Svd, Eigenpairs> from, Function<Svd, Eigenpairs> to, int size) {
     double[] gains = squaredValues();
     for (int i = 0; i < gains.length; i++) {
       gains[i] = Math.sqrt(gains[i]) / (gains[i] + lambda);
     }
-    DMatrixRMaj[] left = vectors(Svd::left);
-    DMatrixRMaj[] right = vectors(Svd::right);
-    UnaryOperator<DMatrixRMaj> filter =
-        rows ->
-            gains.length == 0
-                ? new DMatrixRMaj(rows.numRows, inputShape.size())
-                : AxisProducts.synthesise(
-                    Matrices.scaleColumns(AxisProducts.analyse(rows, left), gains),
-                    channels,
-                    right);
-    return axes.length == 1
-        ? observations.mapBlocks(inputShape, filter)
-        : observations.mapBlocks(inputShape, new ShortBlocks(filter));
+    DMatrixRMaj[] inputs = vectors(from);
+    DMatrixRMaj[] outputs = vectors(to);
+    return rows ->
+        gains.length == 0
+            ? new DMatrixRMaj(rows.numRows, size)
+            : AxisProducts.synthesise(
+                Matrices.scaleColumns(AxisProducts.analyse(rows, inputs), gains),
+                channels,
+                outputs);
   }
 }

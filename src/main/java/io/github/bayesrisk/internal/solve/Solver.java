@@ -35,23 +35,28 @@ public final class Solver {
   private static final int MAX_POSTERIOR_ITERATIONS = 10_000;
 
   private final Equations equations;
+  private final MethodChoice choice;
   private final Lazy<Method> method;
 
-  private Solver(Equations equations, @Nullable Lazy<Method> known) {
+  private Solver(Equations equations, MethodChoice choice, @Nullable Lazy<Method> known) {
+    this.choice = choice;
     this.equations = equations;
-    method = known != null ? known : new Lazy<>(() -> MethodChoice.of(equations));
+    method = known != null ? known : new Lazy<>(() -> choice.at(equations));
+  }
+
+  private Solver(Equations equations) {
+    this(equations, new MethodChoice(equations), null);
   }
 
   /** For the posterior under a prior covariance S, with λ = 1. */
   public static Solver of(Measurement measurement, StructuredCovariance prior) {
-    return new Solver(new Equations(measurement, prior, 1), null);
+    return new Solver(new Equations(measurement, prior, 1));
   }
 
   /** For ‖y − Fx‖² + λ‖x‖², where λ may be 0. Its tolerance bounds the relative error of x. */
   public static Solver ridge(ForwardOperator operator, double lambda) {
     NoiseCovariance unit = Noise.white(1).covarianceOn(operator.outputShape());
-    return new Solver(
-        new Equations(new Measurement(operator, unit), Equations.RIDGE, lambda), null);
+    return new Solver(new Equations(new Measurement(operator, unit), Equations.RIDGE, lambda));
   }
 
   /** With another λ. Whatever does not depend on λ is shared, which without noise is everything. */
@@ -59,6 +64,7 @@ public final class Solver {
     Measurement measurement = equations.measurement();
     return new Solver(
         new Equations(measurement, equations.prior(), lambda),
+        choice,
         lambda == equations.lambda() || measurement.isNoiseless() ? method : null);
   }
 

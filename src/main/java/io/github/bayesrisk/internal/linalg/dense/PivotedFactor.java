@@ -70,6 +70,14 @@ public final class PivotedFactor {
     return transposeTimesPseudoinverse(solve(Matrices.transpose(rows)));
   }
 
+  /**
+   * As {@link #timesInverse}, for any solution and not that of least norm. It is zero at the rows
+   * that depend on others, and needs no second factorisation where there are such.
+   */
+  public DMatrixRMaj timesAnyInverse(DMatrixRMaj rows) {
+    return backSubstituted(solve(Matrices.transpose(rows)));
+  }
+
   /** rows·L†. */
   public DMatrixRMaj timesPseudoinverse(DMatrixRMaj rows) {
     return transposeTimesPseudoinverse(Matrices.transpose(rows));
@@ -80,6 +88,10 @@ public final class PivotedFactor {
     if (basis.isPresent()) {
       return basis.get().combine(Matrices.transpose(basis.get().factor().solve(columns)));
     }
+    return backSubstituted(columns);
+  }
+
+  private DMatrixRMaj backSubstituted(DMatrixRMaj columns) {
     return unpermuteColumns(
         Matrices.transpose(solveInPlace(Operand.of(lower).transpose(), columns)));
   }

@@ -5,26 +5,40 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.samples.Expect;
 import java.util.List;
 
-/** A worker for an operator that works on whole samples. */
-record SamplesWorker(ForwardOperator operator, int groupSize) implements ForwardOperator.Worker {
+/** A worker from what F and Fᵀ do to several arrays at once. */
+record GroupWorker(int groupSize, Product forward, Product backward)
+    implements ForwardOperator.Worker {
+  /** Overwrites each output with the product with its input. */
+  interface Product {
+    void write(List<double[]> inputs, List<double[]> outputs);
+  }
+
+  /** For an operator that works on whole samples. */
+  static GroupWorker bySamples(ForwardOperator operator, int groupSize) {
+    return new GroupWorker(
+        groupSize,
+        (in, out) -> unpack(operator.apply(pack(in, operator.inputShape())), out),
+        (in, out) -> unpack(operator.adjoint(pack(in, operator.outputShape())), out));
+  }
+
   @Override
   public void apply(double[] signal, double[] observation) {
-    applyAll(List.of(signal), List.of(observation));
+    forward.write(List.of(signal), List.of(observation));
   }
 
   @Override
   public void adjoint(double[] observation, double[] signal) {
-    adjointAll(List.of(observation), List.of(signal));
+    backward.write(List.of(observation), List.of(signal));
   }
 
   @Override
   public void applyAll(List<double[]> signals, List<double[]> observations) {
-    unpack(operator.apply(pack(signals, operator.inputShape())), observations);
+    forward.write(signals, observations);
   }
 
   @Override
   public void adjointAll(List<double[]> observations, List<double[]> signals) {
-    unpack(operator.adjoint(pack(observations, operator.outputShape())), signals);
+    backward.write(observations, signals);
   }
 
   private static Samples pack(List<double[]> rows, Shape shape) {
