@@ -13,7 +13,7 @@ exec(snippet, names)
 np.testing.assert_allclose(names["estimate"], np.load("estimate.npz")["samples"], atol=1e-13)
 
 model = np.load("deblur.npz", allow_pickle=False)
-assert model["format_version"] == 2
+assert model["format_version"] == 3
 assert "Gaussian blur of 9×12" in str(model["description"])
 assert model["input_names"].tolist() == []
 assert np.load("pixels.npy").dtype == np.uint8

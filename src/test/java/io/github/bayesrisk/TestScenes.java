@@ -2,6 +2,8 @@ package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.GaussianBlur;
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
@@ -32,6 +34,20 @@ public final class TestScenes {
           double ball = squaredRadius < 0.07 ? 0.45 - 0.2 * (i % channels) / channels : 0;
           return 0.1 + 0.5 * along + ball + (along > 0.7 ? 0.15 * Math.sin(phase) : 0);
         });
+  }
+
+  /**
+   * A colour image with noise like a camera's: fine grain in brightness, coarser mottles in colour,
+   * and twice as much in the dark as at white.
+   */
+  public static Samples photographed(Samples clean, double sigma, long seed) {
+    Shape shape = clean.shape();
+    Samples white = Noise.white(sigma).sample(2, shape, seed);
+    double[] grain = GaussianBlur.of(shape, 5, 0.7).apply(white).get(0);
+    double[] mottles = GaussianBlur.of(shape, 9, 1.8).apply(white).get(1);
+    double[] values = clean.get(0);
+    return image(
+        shape, i -> values[i] + (2 - values[i]) * (0.6 * grain[i - i % 3] + 0.8 * mottles[i]));
   }
 
   /** One sample with a function's value at each position. */

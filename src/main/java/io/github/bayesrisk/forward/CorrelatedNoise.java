@@ -30,6 +30,11 @@ final class CorrelatedNoise extends Noise {
   }
 
   @Override
+  public double sigmaAt(double value) {
+    return covariance.rootMeanVariance();
+  }
+
+  @Override
   public boolean isIndependent() {
     return false;
   }

@@ -12,10 +12,12 @@ import java.util.SplittableRandom;
 final class IndependentNoise extends Noise {
   private final double[] sigmas;
   private final boolean white;
+  private final double typical;
 
   IndependentNoise(double[] sigmas, boolean white) {
     this.sigmas = sigmas;
     this.white = white;
+    typical = white ? sigmas[0] : Vectors.norm(sigmas) / Math.sqrt(sigmas.length);
     if (Vectors.max(sigmas) > 1e150) {
       throw Require.invalid(
           "sigma is %s, but must be at most 1e150 for its square to be a number",
@@ -31,7 +33,7 @@ final class IndependentNoise extends Noise {
     if (Vectors.max(sigmas) == 0) {
       return samples;
     }
-    return addByDraws(samples, seed, Vectors.norm(sigmas) / Math.sqrt(sigmas.length), this::draw);
+    return addByDraws(samples, seed, typical, this::draw);
   }
 
   private void draw(double[] clean, SplittableRandom random, double[] noisy) {
@@ -49,6 +51,11 @@ final class IndependentNoise extends Noise {
   @Override
   public OptionalDouble sigma() {
     return white ? OptionalDouble.of(sigmas[0]) : OptionalDouble.empty();
+  }
+
+  @Override
+  public double sigmaAt(double value) {
+    return typical;
   }
 
   @Override

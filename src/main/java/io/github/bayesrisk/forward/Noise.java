@@ -7,10 +7,15 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
 import io.github.bayesrisk.internal.noise.NoiseEstimate;
+import io.github.bayesrisk.internal.noise.NoiseSpectrum;
+import io.github.bayesrisk.internal.noise.Stationary;
+import io.github.bayesrisk.internal.noise.Strength;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
@@ -19,7 +24,8 @@ import org.ejml.data.DMatrixRMaj;
  * Additive noise ε with mean zero, uncorrelated with the signal. All but {@linkplain
  * #poissonGaussian photon noise} is drawn as Gaussian.
  */
-public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, PhotonNoise {
+public abstract sealed class Noise
+    permits IndependentNoise, CorrelatedNoise, PhotonNoise, ChannelNoise, StationaryNoise {
   Noise() {}
 
   /** No noise. */
@@ -80,21 +86,94 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
   }
 
   /**
-   * Measures the noise in signals, images or volumes, from their smoothest patches. Clipped values,
-   * constant regions and values that a mask has set to zero are left out.
+   * Independent noise whose size differs between the channels, for images of any size.
    *
-   * <p>It assumes that neighbouring values have independent noise, the same in every channel, and
-   * that the signal is smooth somewhere. Random projections, for one, look like noise throughout.
-   * It reads at most 12,000 patches, so time and memory do not grow with the samples.
+   * @param channels {@linkplain #white white} or {@linkplain #poissonGaussian photon} noise for
+   *     each channel in turn
+   * @throws IllegalArgumentException if there is none, or one is of another kind
+   */
+  public static Noise perChannel(Noise... channels) {
+    Require.atLeast("the number of channels", channels.length, 1);
+    for (Noise each : channels) {
+      if (!each.isWhite() && !(each instanceof PhotonNoise)) {
+        throw Require.invalid("a channel has %s, but must have white or photon noise", each);
+      }
+    }
+    return channels.length == 1 ? channels[0] : new ChannelNoise(List.of(channels));
+  }
+
+  /**
+   * White noise that has passed through a filter, as resampling or a slow amplifier leave it. It
+   * fits samples of any size, and each channel has a draw of its own. As its basis is the cosines,
+   * it is correlated alike along both diagonals, even if the kernel favours one.
+   *
+   * @param sigma that of the white noise before the filter
+   * @param kernel one sample with no more axes than the images, which is used as it stands
+   * @throws IllegalArgumentException if sigma is negative, or the kernel is not one sample
+   */
+  public static StationaryNoise filtered(double sigma, Samples kernel) {
+    Require.nonNegative("sigma", sigma);
+    if (kernel.count() != 1) {
+      throw Require.invalid(
+          "the kernel is %s, but must be one sample: Samples.asOneSample() joins its rows", kernel);
+    }
+    var spectrum = NoiseSpectrum.ofKernel(kernel.get(0), new Grid(kernel.shape().dimensions()));
+    return new StationaryNoise(new Stationary(spectrum.scaled(sigma * sigma), Strength.CONSTANT));
+  }
+
+  /**
+   * Measures the noise in signals, images or volumes, from their smoothest parts. Clipped values,
+   * hot pixels, constant regions, NaN and values that a mask has set to zero are left out. It reads
+   * a bounded number of patches, so time and memory do not grow with the samples.
+   *
+   * <p>The signal must be smooth somewhere. Random projections, for one, look like noise
+   * throughout.
    *
    * @param observed one or more noisy samples
-   * @return {@linkplain #poissonGaussian photon noise} if the variance clearly grows with the
-   *     signal, and otherwise white noise, with a sigma of 0 if there is none to be seen
+   * @return the simplest kind that fits: white noise, with a sigma of 0 if there is none to be
+   *     seen; {@linkplain #poissonGaussian photon noise} if the variance clearly grows with the
+   *     signal; {@linkplain #perChannel either of these for each channel}; or {@link
+   *     StationaryNoise} if neighbours, whole lines or channels clearly share their noise
    * @throws IllegalArgumentException if there is no sample, or it has fewer than 16 values
    */
   public static Noise estimate(Samples observed) {
-    NoiseEstimate.Level level = NoiseEstimate.of(observed);
-    return poissonGaussian(level.gain(), level.sigma(), level.offset());
+    return of(NoiseEstimate.of(observed));
+  }
+
+  /**
+   * Measures the noise in observations that were made through an operator.
+   *
+   * <p>Behind a blur, whatever lies at the frequencies that the kernel does not pass is noise. That
+   * includes the errors of JPEG compression and of the kernel itself, which smooth parts do not
+   * show. The result has the level that is found there at every frequency, which is the level that
+   * deblurring must respect.
+   *
+   * @param observed one or more noisy samples, of the operator's output shape
+   * @param operator what made them
+   * @throws IllegalArgumentException if the shapes differ, or as {@link #estimate(Samples)} does
+   */
+  public static Noise estimate(Samples observed, ForwardOperator operator) {
+    Expect.shape(operator.outputShape(), "the observations", observed);
+    Samples shaped = observed.withShape(operator.outputShape());
+    NoiseEstimate found = NoiseEstimate.of(shaped);
+    return of(
+        operator
+            .asConvolution()
+            .filter(blur -> !operator.isIdentity())
+            .map(blur -> found.behind(blur.kernel()))
+            .orElse(found));
+  }
+
+  private static Noise of(NoiseEstimate found) {
+    return found
+        .stationary()
+        .<Noise>map(StationaryNoise::new)
+        .orElseGet(
+            () ->
+                perChannel(
+                    found.levels().stream()
+                        .map(level -> poissonGaussian(level.gain(), level.sigma(), level.offset()))
+                        .toArray(Noise[]::new)));
   }
 
   /**
@@ -134,11 +213,40 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
    * estimator's risk depends on nothing else, so the optimal map for the one is that for the other.
    *
    * @param meanObservation Fμ, the mean of the observations
-   * @return for photon noise, independent noise of variance gain·max(Fμ − offset, 0) + sigma²; any
-   *     other noise returns itself
+   * @return for photon noise, independent noise of variance gain·max(Fμ − offset, 0) + sigma²;
+   *     noise that does not {@linkplain #followsSignal follow the signal} returns itself
    */
   public Noise atMean(double[] meanObservation) {
     return this;
+  }
+
+  /**
+   * Noise that does not follow the signal, and has the mean variance that this has over some
+   * values. Noise that does not follow it anyway returns itself.
+   *
+   * @param values those of one or more whole observations
+   */
+  public Noise averagedOver(double[] values) {
+    return this;
+  }
+
+  /** The noise of one channel, if it was given or found for each, and otherwise this noise. */
+  public Noise ofChannel(int channel) {
+    return this;
+  }
+
+  /**
+   * The standard deviation of the noise on a clean value. If it differs from place to place or
+   * between the channels, this is its root mean square.
+   */
+  public double sigmaAt(double value) {
+    return sigma().orElseThrow();
+  }
+
+  /** The root mean square of {@link #sigmaAt} over some values. */
+  final double rootMeanSquareAt(double[] values) {
+    return Vectors.norm(Vectors.of(values.length, i -> sigmaAt(values[i])))
+        / Math.sqrt(values.length);
   }
 
   /** How fast the variance grows with the signal: 0, except for photon noise. */
@@ -151,7 +259,10 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
     return 0;
   }
 
-  /** The standard deviation of white noise, or of photon noise in the dark. Others have none. */
+  /**
+   * The standard deviation of white noise, of photon noise in the dark, or of stationary noise at
+   * its usual strength, as a root mean square over the channels. Noise for one size has none.
+   */
   public OptionalDouble sigma() {
     return OptionalDouble.empty();
   }
@@ -201,6 +312,11 @@ public abstract sealed class Noise permits IndependentNoise, CorrelatedNoise, Ph
   /** A matrix L with {@code size} rows and L·Lᵀ = Γε. It has no columns if there is no noise. */
   public DMatrixRMaj factor(int size) {
     return covarianceOn(Shape.of(size)).factor();
+  }
+
+  final IllegalArgumentException needsTheSignal() {
+    return Require.invalid(
+        "the variance of %s depends on the signal: use noise.atMean(the mean observation)", this);
   }
 
   static void requireSize(int own, int size) {

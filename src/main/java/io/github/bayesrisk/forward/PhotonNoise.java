@@ -26,19 +26,33 @@ final class PhotonNoise extends Noise {
 
   private void draw(double[] clean, SplittableRandom random, double[] noisy) {
     for (int j = 0; j < clean.length; j++) {
-      double light = clean[j] - offset;
-      double counted = light > 0 ? offset + gain * Poisson.draw(light / gain, random) : clean[j];
-      noisy[j] = counted + sigma * random.nextGaussian();
+      noisy[j] = draw(this, clean[j], random);
     }
+  }
+
+  /** One value with white or photon noise. */
+  static double draw(Noise noise, double clean, SplittableRandom random) {
+    double gain = noise.gain();
+    double light = clean - noise.offset();
+    double counted =
+        light > 0 && gain > 0 ? noise.offset() + gain * Poisson.draw(light / gain, random) : clean;
+    return counted + noise.sigma().orElseThrow() * random.nextGaussian();
+  }
+
+  @Override
+  public double sigmaAt(double value) {
+    return Math.sqrt(gain * Math.max(0, value - offset) + sigma * sigma);
+  }
+
+  @Override
+  public Noise averagedOver(double[] values) {
+    return white(rootMeanSquareAt(values));
   }
 
   @Override
   public Noise atMean(double[] meanObservation) {
     Require.finite("meanObservation", meanObservation, meanObservation.length);
-    return perCoordinate(
-        Vectors.of(
-            meanObservation.length,
-            i -> Math.sqrt(gain * Math.max(0, meanObservation[i] - offset) + sigma * sigma)));
+    return perCoordinate(Vectors.of(meanObservation.length, i -> sigmaAt(meanObservation[i])));
   }
 
   @Override
@@ -73,8 +87,7 @@ final class PhotonNoise extends Noise {
 
   @Override
   public NoiseCovariance covarianceOn(Shape shape) {
-    throw Require.invalid(
-        "the variance of %s depends on the signal: use noise.atMean(the mean observation)", this);
+    throw needsTheSignal();
   }
 
   @Override

@@ -3,12 +3,10 @@ package io.github.bayesrisk.restore;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.DataStep;
 import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.solve.Stopping;
-import io.github.bayesrisk.internal.solve.WeightedNoise;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -25,14 +23,6 @@ final class Alternation {
   /** Exact data count as having this much noise, relative to their standard deviation. */
   private static final double LEAST_NOISE = 0.002;
 
-  /**
-   * No value counts as more exact than this share of the mean variance, or the step would crawl.
-   */
-  private static final double LEAST_VARIANCE = 0.05;
-
-  /** The same under photon noise, where a prediction of nearly no light is not to be trusted. */
-  private static final double LEAST_PHOTON_VARIANCE = 0.25;
-
   /** The data step may leave errors of this share of the level: denoising removes them. */
   private static final double ACCURACY = 0.1;
 
@@ -46,13 +36,8 @@ final class Alternation {
   private final DataStep solver;
   private final Shape shape;
   private final Rounds rounds;
-  private final Noise noise;
+  private final DataWeights weights;
   private final double[] predicted;
-
-  /** The noise, relative to its root mean square. */
-  private NoiseCovariance relative;
-
-  private final NoiseCovariance unit;
 
   /** The denoised image. */
   private double[] estimate;
@@ -67,15 +52,14 @@ final class Alternation {
   private final double weight;
 
   /** Starts from the constants that fit best, plus a scaled back-projection of what that leaves. */
-  private Alternation(Solver step, Rounds rounds, double[] observed, Noise noise) {
+  private Alternation(Solver step, Rounds rounds, Observation seen, Noise noise) {
+    double[] observed = seen.values();
     this.rounds = rounds;
     operator = step.operator().newWorker();
     solver = step.newStep(observed);
     shape = step.operator().inputShape();
-    this.noise = noise;
+    weights = new DataWeights(seen, noise, step.operator().outputShape());
     predicted = new double[observed.length];
-    unit = Noise.white(1).covarianceOn(step.operator().outputShape());
-    relative = unit;
     double[] start = new double[shape.size()];
     double[] constants = bestConstants(observed, start);
     Arrays.setAll(start, i -> constants[i % constants.length]);
@@ -121,7 +105,7 @@ final class Alternation {
   }
 
   /** The image behind one observation. It reports each round to the context. */
-  static double[] solve(Solver step, Rounds rounds, double[] observed, Context context) {
+  static double[] solve(Solver step, Rounds rounds, Observation observed, Context context) {
     return new Alternation(step, rounds, observed, context.noise()).run(context);
   }
 
@@ -134,8 +118,8 @@ final class Alternation {
     for (int round = 0; round < rounds.count(); round++) {
       // Without deviation a constant explains the data, and is the answer.
       if (deviation > 0) {
-        double sigma = weigh();
-        double level = level(round, sigma);
+        DataWeights.Weighed noise = weights.at(this::predict, LEAST_NOISE * deviation * gain);
+        double level = level(round, noise.sigma());
         Vectors.scale(removed, rounds.memory() * Math.sqrt(level / previous));
         previous = level;
         // The last answer moves with the centre, since the iteration is slowest in just those
@@ -145,16 +129,16 @@ final class Alternation {
           fitted[i] += moved - centre[i];
           centre[i] = moved;
         }
-        fit(centre, sigma, level, fitted);
+        fit(centre, noise, level, fitted);
         Vectors.addTwo(removed, rounds.stride(), fitted, 1 - rounds.stride(), estimate, size);
         boolean refining = round >= rounds.count() - rounds.refining();
         estimate = context.denoiser().denoiseInRound(removed, shape, level, refining);
-        context.keepPossible(estimate);
+        context.keepPossible(estimate, shape.channels());
         Vectors.addScaled(removed, -1, estimate);
       }
       context.stepDone().run();
     }
-    context.keepPossible(estimate);
+    context.keepPossible(estimate, shape.channels());
     return estimate;
   }
 
@@ -165,33 +149,20 @@ final class Alternation {
     return first * Math.pow(last / first, round / (rounds.count() - 1.0));
   }
 
-  private void fit(double[] centre, double sigma, double level, double[] fitted) {
-    double lambda = weight * Math.pow(sigma / level, 2);
+  private void fit(double[] centre, DataWeights.Weighed noise, double level, double[] fitted) {
+    double lambda =
+        Math.max(weight * Math.pow(noise.sigma() / level, 2), rounds.leastLambda() * gain * gain);
     var stopping =
         new Stopping(
             ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations());
 
-    solver.solve(centre, relative, lambda, stopping, fitted);
+    solver.solve(centre, noise.relative(), lambda, stopping, fitted);
   }
 
-  /**
-   * Returns the noise's root mean square, and sets each value's weight relative to it. Photon noise
-   * is taken at the intensities that the present estimate predicts.
-   */
-  private double weigh() {
-    double least = LEAST_NOISE * deviation * gain;
-    if (noise.isWhite()) {
-
-      return Math.max(least, noise.sigma().orElseThrow());
-    }
+  /** What the operator makes of the present estimate. */
+  private double[] predict() {
     operator.apply(estimate, predicted);
-    double[] variances = noise.atMean(predicted).variances(predicted.length);
-    double mean = Math.max(least * least, Vectors.sum(variances) / variances.length);
-    double floor = mean * (noise.followsSignal() ? LEAST_PHOTON_VARIANCE : LEAST_VARIANCE);
-    relative =
-        new WeightedNoise(
-            unit, Vectors.of(variances.length, i -> mean / Math.max(variances[i], floor)));
-    return Math.sqrt(mean);
+    return predicted;
   }
 
   private static double rootMeanSquare(double[] values) {

@@ -9,7 +9,7 @@ import io.github.bayesrisk.forward.Noise;
  * inversion of the generalized Anscombe transformation for Poisson-Gaussian noise", IEEE Trans.
  * Image Processing 22, 2013.
  */
-final class Anscombe {
+final class Anscombe implements Stabiliser {
   /** What a count of zero becomes, if there is no read noise. */
   private static final double DARK = 2 * Math.sqrt(3.0 / 8);
 
@@ -26,13 +26,14 @@ final class Anscombe {
   }
 
   /** Below a count of zero it goes on as a straight line, so that darker values are not lost. */
-  double forward(double value) {
+  @Override
+  public double forward(double value) {
     double photons = (value - offset) / gain + read;
     return photons < 0 ? DARK + 2 * photons / DARK : 2 * Math.sqrt(photons + 3.0 / 8);
   }
 
-  /** The intensity whose noisy values have the mean d after the transform. */
-  double inverse(double d) {
+  @Override
+  public double inverse(double d) {
     double photons =
         d < DARK
             ? (d - DARK) * DARK / 2

@@ -1,23 +1,38 @@
 package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.support.Parallel;
 
 /**
  * What the work on one observation is given.
  *
  * @param noise as stated or measured
+ * @param hasAlpha whether the last channel is no part of the scene
  * @param denoiser the library's or the user's
  * @param stepDone to be run after each of the problem's {@linkplain Problem#steps steps}
  */
-record Context(Noise noise, ArrayDenoiser denoiser, Runnable stepDone) {
+record Context(Noise noise, boolean hasAlpha, ArrayDenoiser denoiser, Runnable stepDone) {
+  /** The same with other noise. */
+  Context withNoise(Noise newNoise) {
+    return new Context(newNoise, hasAlpha, denoiser, stepDone);
+  }
+
+  /** The same for work that is a part of one step, and so reports no progress. */
+  Context withinStep() {
+    return new Context(noise, hasAlpha, denoiser, Parallel::stopIfInterrupted);
+  }
+
   /**
    * Raises negative intensities to zero, if the noise shows that the image is one of light. A
    * negative offset shows that its dark level lies below zero.
    */
-  void keepPossible(double[] image) {
-    if (noise.followsSignal() && noise.offset() >= 0) {
-      for (int i = 0; i < image.length; i++) {
-        image[i] = Math.max(0, image[i]);
+  void keepPossible(double[] image, int channels) {
+    for (int channel = 0; channel < channels; channel++) {
+      Noise own = noise.ofChannel(channel);
+      if (own.gain() > 0 && own.offset() >= 0) {
+        for (int i = channel; i < image.length; i += channels) {
+          image[i] = Math.max(0, image[i]);
+        }
       }
     }
   }

@@ -3,6 +3,7 @@ package io.github.bayesrisk.restore;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Convolution;
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.linalg.Vectors;
@@ -21,6 +22,7 @@ final class Deblurring implements Problem {
   private static final double LEAST_SUM = 0.01;
 
   private final Shape shape;
+  private final Convolution blur;
   private final Pieces pieces;
   private final Selection frame;
   private final Solver step;
@@ -28,7 +30,8 @@ final class Deblurring implements Problem {
   /** For a kernel that is {@link #normalised}. */
   Deblurring(Shape shape, Samples psf) {
     this.shape = shape;
-    int[] kernel = Convolution.of(shape, psf).kernel().shape().dimensions();
+    blur = Convolution.of(shape, psf);
+    int[] kernel = blur.kernel().shape().dimensions();
     pieces = new Pieces(shape, axis -> kernel[axis] - 1);
     int[] lengths = pieces.shape().spatialAxes();
     Grid grid = new Grid(lengths);
@@ -66,6 +69,11 @@ final class Deblurring implements Problem {
   }
 
   @Override
+  public Noise measure(Samples observation) {
+    return Noise.estimate(observation, blur);
+  }
+
+  @Override
   public int steps() {
     return pieces.count() * Rounds.forBlur(shape).count();
   }
@@ -76,12 +84,14 @@ final class Deblurring implements Problem {
         observation,
         context,
         (values, own) -> {
-          double[] whole = Alternation.solve(step, Rounds.forBlur(shape), values, own);
+          var seen = Observation.ofImage(values, pieces.shape(), own);
+          double[] whole = Alternation.solve(step, Rounds.forBlur(shape), seen, own);
+          double[] result = new double[values.length];
           for (int index = 0; index < shape.channels(); index++) {
             var channel = new Selection.Channel(index, shape.channels());
-            frame.apply(whole, channel, values, channel);
+            frame.apply(whole, channel, result, channel);
           }
-          return values;
+          return seen.withFlawsPutBack(result);
         });
   }
 }

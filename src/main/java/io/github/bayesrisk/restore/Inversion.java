@@ -30,6 +30,13 @@ final class Inversion implements Problem {
 
   @Override
   public double[] restore(Samples observation, Context context) {
-    return Alternation.solve(step, rounds, observation.get(0), context);
+    double[] values = observation.get(0);
+    Shape observed = step.operator().outputShape();
+    if (step.operator().asConvolution().isEmpty()) {
+      return Alternation.solve(step, rounds, Observation.of(values), context);
+    }
+    var seen = Observation.ofImage(values, observed, context);
+    double[] result = Alternation.solve(step, rounds, seen, context);
+    return observed.equals(shape()) ? seen.withFlawsPutBack(result) : result;
   }
 }

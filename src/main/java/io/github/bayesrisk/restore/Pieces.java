@@ -84,18 +84,15 @@ final class Pieces {
     Samples variances =
         noise.fitsAnySize()
             ? null
-            : Samples.wrap(Matrices.rowView(noise.variances(whole.length)), sample.shape());
+            : Samples.wrap(
+                Matrices.rowView(noise.covarianceOn(sample.shape()).variances()), sample.shape());
     for (int index = 0; index < count(); index++) {
       Noise own =
           variances == null
               ? noise
               : Noise.perCoordinate(
                   Arrays.stream(read(variances, index)).map(Math::sqrt).toArray());
-      write(
-          function.apply(
-              read(sample, index), new Context(own, context.denoiser(), context.stepDone())),
-          index,
-          whole);
+      write(function.apply(read(sample, index), context.withNoise(own)), index, whole);
     }
     return whole;
   }

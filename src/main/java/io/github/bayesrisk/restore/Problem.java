@@ -2,11 +2,17 @@ package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.Noise;
 
 /** One kind of restoration, prepared for observations of one shape. Threads can share it. */
 interface Problem {
   /** The shape of a restored image. */
   Shape shape();
+
+  /** The noise of one sample, for when none is given. */
+  default Noise measure(Samples observation) {
+    return Noise.estimate(observation);
+  }
 
   /** How many steps of progress one observation takes. */
   int steps();

@@ -6,8 +6,10 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.noise.NoiseEstimate;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.Objects;
 import java.util.function.Function;
@@ -157,7 +159,9 @@ public final class Restoration implements Estimator {
   public Samples apply(Samples observations) {
     Problem problem = problems.apply(observations);
     if (noise != null) {
-      Expect.noise(observations, typicalSigma(noise, observations.shape().size()));
+      Expect.noise(observations, noise.sigmaAt(1 + noise.offset()));
+      // This refuses noise for another size or for other channels, before any work is done.
+      noise.sample(0, observations.shape(), 0);
     }
     return observations.mapBatches(
         problem.shape(),
@@ -183,14 +187,27 @@ public final class Restoration implements Estimator {
 
   private Samples restore(Problem problem, Samples observation, Runnable stepDone) {
     var context =
-        new Context(noise == null ? Noise.estimate(observation) : noise, denoiser, stepDone);
-    return Samples.wrap(Matrices.rowView(problem.restore(observation, context)), problem.shape());
+        new Context(
+            noise == null ? problem.measure(observation) : noise,
+            NoiseEstimate.hasAlpha(observation),
+            denoiser,
+            stepDone);
+    double[] result = problem.restore(observation, context);
+    return observation.hasNaN()
+        ? Samples.wrapMasked(result, problem.shape())
+        : Samples.wrap(Matrices.rowView(result), problem.shape());
   }
 
-  /** The noise's root mean square on values of 1. */
-  private static double typicalSigma(Noise noise, int size) {
-    Shape shape = noise.fitsAnySize() ? Shape.of(1) : Shape.of(size);
-    return noise.atMean(new double[] {1 + noise.offset()}).covarianceOn(shape).rootMeanVariance();
+  /**
+   * The noise that {@link #apply} allows for in one observation: that which was given, or else that
+   * which it measures.
+   *
+   * @throws IllegalArgumentException if there is not exactly one sample, or as {@link #apply} does
+   */
+  public Noise noiseIn(Samples observation) {
+    Require.within("the number of samples", observation.count(), 1, 1);
+    Problem problem = problems.apply(observation);
+    return noise == null ? problem.measure(observation) : noise;
   }
 
   @Override

@@ -15,6 +15,8 @@ import io.github.bayesrisk.data.Shape;
  * @param stride the multiple of the data step that is taken
  * @param memory the share of what one round's denoising removed that the next gives back
  * @param iterations the most in one data step, each of which goes on from the last
+ * @param leastLambda as a multiple of the operator's squared gain. Behind a blur a smaller λ takes
+ *     hundreds of iterations, and a step that is cut short rings along the border
  */
 record Rounds(
     int count,
@@ -24,16 +26,17 @@ record Rounds(
     double weight,
     double stride,
     double memory,
-    int iterations) {
+    int iterations,
+    double leastLambda) {
   /** A blur weakens frequencies but loses few. */
   static Rounds forBlur(Shape shape) {
     return Schedule.axes(shape) > 2
-        ? new Rounds(8, 0, 3.5, 0.42, 0.2, 1, 0.5, 30)
-        : new Rounds(9, 2, 3.5, 0.38, 0.45, 1.4, 0.5, 30);
+        ? new Rounds(8, 0, 3.5, 0.42, 0.2, 1, 0.5, 60, 1e-4)
+        : new Rounds(9, 2, 3.5, 0.38, 0.45, 1.4, 0.5, 60, 1e-4);
   }
 
   /** What an operator loses altogether, the denoiser fills in only a little in each round. */
   static Rounds forAnyOperator(Shape shape) {
-    return new Rounds(20, 0, 1.8, 0.25, Schedule.axes(shape) > 2 ? 0.2 : 0.35, 1, 0.85, 8);
+    return new Rounds(20, 0, 1.8, 0.25, Schedule.axes(shape) > 2 ? 0.2 : 0.35, 1, 0.85, 8, 0);
   }
 }

@@ -97,9 +97,9 @@ class ModelFilesTest {
   @Test
   void otherVersionsKindsAndFilesAreRefused() {
     Path path = folder.resolve("model.npz");
-    new ModelArchive.Builder("low_rank_map").integer("format_version", 3).write(path);
+    new ModelArchive.Builder("low_rank_map").integer("format_version", 4).write(path);
     assertThatThrownBy(() -> ModelFiles.read(path))
-        .hasMessageContainingAll("version is 3", "upgrade");
+        .hasMessageContainingAll("version is 4", "upgrade");
     new ModelArchive.Builder("forest").write(path);
     assertThatThrownBy(() -> ModelFiles.read(path)).hasMessageContaining("kind 'forest'");
     SampleFiles.write(images, path);

@@ -3,12 +3,14 @@ package io.github.bayesrisk.internal.access;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.forward.StationaryNoise;
 import io.github.bayesrisk.internal.heldout.HeldOutErrors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.noise.Stationary;
 
-/** The {@link Access} to each public type of the root package. */
+/** The {@link Access} to the public types that several packages open. */
 public final class Contents {
   /** Moments. */
   public static final Access<Moments, SignalMoments> MOMENTS =
@@ -21,6 +23,10 @@ public final class Contents {
   /** Problems, with their errors on new samples. */
   public static final Access<BayesRisk, HeldOutErrors> PROBLEM =
       new Access<>(BayesRisk.class, HeldOutErrors.class);
+
+  /** Noise that has a spectrum. */
+  public static final Access<StationaryNoise, Stationary> NOISE =
+      new Access<>(StationaryNoise.class, Stationary.class);
 
   private Contents() {}
 

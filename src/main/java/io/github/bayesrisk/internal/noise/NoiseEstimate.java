@@ -1,225 +1,170 @@
 package io.github.bayesrisk.internal.noise;
 
-import io.github.bayesrisk.data.Encoding;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.linalg.transform.CosineTransform;
 import io.github.bayesrisk.internal.support.Grid;
+import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.DoubleUnaryOperator;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.stream.IntStream;
-import org.ejml.data.DMatrixRMaj;
 
 /**
- * Measures noise at the highest frequencies of the patches that are quietest at middle ones.
- *
- * <p>White noise is independent from one frequency to the next, so choosing patches by one band
- * does not bias the measurement in the other, while texture, which shows in both, is left out. The
- * idea is that of Ponomarenko, Lukin, Zriakhov, Kaarna and Astola, "An automatic approach to lossy
- * compression of AVIRIS images", IGARSS 2007. The constants were chosen on Berkeley training
- * photographs.
+ * The simplest description that fits the noise of some observations. {@link LevelEstimate} takes
+ * the noise to be independent, for all channels together and for each. {@link SpectrumEstimate}
+ * then looks for signs that it is not, and {@link StopBand} for what a blur reveals.
  */
 public final class NoiseEstimate {
-  /** The lowest frequencies, this share of all, hold shading and blurred objects, not texture. */
-  private static final double SHADING = 0.35;
+  /** Channels whose sigmas differ by less than this factor are given one noise. */
+  private static final double LEAST_DIFFERENCE = 1.3;
 
-  /** The highest frequencies, this share of all, measure the noise. */
-  private static final double MEASURED = 0.24;
-
-  /** A patch is quiet if its middle band has at most this multiple of the noise's variance. */
-  private static final double QUIET = 1;
-
-  /** So many patches are used even if fewer are quiet: they measure sigma to about 2%. */
-  private static final int FEWEST = 150;
-
-  /** The number of ranges of brightness from which the fit of photon noise starts. */
-  private static final int RANGES = 8;
-
-  /** Choosing patches and fitting to them has settled after this many rounds. */
-  private static final int ROUNDS = 5;
+  /** Alpha has under this share of the noise of every other channel, or only its rounding. */
+  private static final double SILENT = 0.05;
 
   /**
-   * How many standard errors from 0 a gain must be, counting overlapping patches as independent.
+   * The stop band measures a little signal with the noise, so it is believed only where it finds
+   * this many times the sigma that smooth patches show.
    */
-  private static final double SIGNIFICANT = 7;
+  private static final double LEAST_EXCESS = 1.25;
 
-  /** Texture alone can make the variance seem to grow by this factor from dark to bright. */
-  private static final double LEAST_GROWTH = 1.4;
+  /** The error of JPEG compression gathers at edges, and does as much harm as this much more. */
+  private static final double JPEG_WEIGHT = 1.15;
 
-  /** A patch's mean, and its mean square in the two bands. */
-  private record Patch(double mean, double middle, double high) {}
+  private final Boxes boxes;
 
-  /** The variance as a straight line over the means from {@code darkest} to {@code brightest}. */
-  private record Line(
-      double gain, double intercept, double gainError, double darkest, double brightest) {
-    /** Held level outside the range that was seen, and above zero. */
-    double at(double mean) {
-      double top = intercept + gain * (gain > 0 ? brightest : darkest);
-      return Math.max(1e-3 * top, intercept + gain * Math.max(darkest, mean));
-    }
+  /** The number of channels that are not alpha. */
+  private final int colours;
+
+  /** The sigma of each of them, at its usual brightness. */
+  private final double[] typical;
+
+  /** One for all of them, or one for each. */
+  private final List<Level> levels;
+
+  private final Optional<Stationary> stationary;
+
+  private NoiseEstimate(
+      Boxes boxes, double[] typical, List<Level> levels, Optional<Stationary> stationary) {
+    this.boxes = boxes;
+    this.typical = typical;
+    colours = typical.length;
+    this.levels = levels;
+    this.stationary = stationary;
   }
 
-  /** Independent noise whose variance at a value v is gain·(v − offset) + sigma². */
-  public record Level(double gain, double sigma, double offset) {}
-
-  private NoiseEstimate() {}
-
-  /** The noise of some samples. Its gain is 0 if it is white. */
-  public static Level of(Samples observed) {
-    NoisePatches found = NoisePatches.of(observed);
-    // In units of the largest value no square overflows or vanishes.
-    double unit = found.values().stream().mapToDouble(Vectors::norm).max().orElse(0);
-    List<Patch> patches = unit == 0 ? List.of() : measure(found, unit);
-    double variance = meanHigh(patches);
-    for (int round = 0; round < ROUNDS && variance > 0; round++) {
-      double level = variance;
-      variance = meanHigh(quiet(patches, mean -> level));
+  /** Measures the noise. It refuses samples that are too small for that. */
+  public static NoiseEstimate of(Samples observed) {
+    var boxes = new Boxes(observed);
+    if (!isMeasurable(observed)) {
+      throw Require.invalid(
+          "the observations are %s, but measuring noise takes a sample with at least %d"
+              + " neighbouring values: state the noise, as with Noise.white",
+          observed, NoisePatches.FEWEST_VALUES);
     }
-    // Rounding to 8 bits is noise too, even where the image is too smooth to show it as such.
-    Encoding stored = observed.encoding();
-    double rounding = stored.bytes() == Byte.BYTES ? Math.sqrt(1.0 / 12) / stored.divisor() : 0;
-    if (unit * Math.sqrt(variance) <= rounding) {
-      return new Level(0, rounding, 0);
-    }
-    double white = variance;
-    Line line = fit(quietInEachRange(patches), mean -> white);
-    for (int round = 0; round < ROUNDS && line.gain > 0; round++) {
-      line = fit(quiet(patches, line::at), line::at);
-    }
-    if (found.areRemains()
-        || !(line.gain > SIGNIFICANT * line.gainError
-            && line.at(line.brightest) > LEAST_GROWTH * line.at(line.darkest))) {
-      return new Level(0, unit * Math.sqrt(white), 0);
-    }
-    // A line that misses the origin by more than half its darkest variance shows a camera's offset.
-    double dark = line.at(line.darkest);
-    return line.darkest < -Math.sqrt(dark) || line.intercept < -dark / 2
-        ? new Level(unit * line.gain, unit * Math.sqrt(dark), unit * line.darkest)
-        : new Level(unit * line.gain, unit * Math.sqrt(Math.max(0, line.intercept)), 0);
+    List<LevelEstimate> each = inEachChannel(boxes);
+    int colours = each.size() - (endsInAlpha(each, boxes) ? 1 : 0);
+    List<LevelEstimate> own = each.subList(0, colours);
+    LevelEstimate pooled = LevelEstimate.pooled(own);
+    List<Level> levels =
+        own.stream().allMatch(channel -> channel.agreesWith(pooled.level(), LEAST_DIFFERENCE))
+            ? List.of(pooled.level())
+            : own.stream().map(LevelEstimate::level).toList();
+    Optional<Stationary> stationary =
+        observed.shape().hasSpatialAxes() && pooled.mayShowSpectrum()
+            ? Blocks.of(boxes, colours).flatMap(SpectrumEstimate::of)
+            : Optional.empty();
+    return new NoiseEstimate(
+        boxes, Vectors.of(colours, c -> own.get(c).typical()), levels, stationary);
   }
 
-  private static List<Patch> measure(NoisePatches found, double unit) {
-    Grid patch = found.patch();
-    int size = patch.size();
-    int[] order =
-        IntStream.range(0, size)
-            .boxed()
-            .sorted(Comparator.comparingDouble(point -> frequency(patch, point)))
-            .mapToInt(point -> point)
-            .toArray();
-    int middle = (int) Math.ceil(SHADING * size);
-    int high = size - (int) Math.round(MEASURED * size);
-    List<double[]> values = found.values();
-    var spectra = new DMatrixRMaj(values.size(), size);
-    Arrays.setAll(spectra.data, i -> values.get(i / size)[i % size] / unit);
-    new CosineTransform(patch.perAxis(patch::length), 1).forward(spectra);
-    return IntStream.range(0, values.size())
-        .mapToObj(
-            n ->
-                new Patch(
-                    spectra.get(n, 0) / Math.sqrt(size),
-                    meanSquare(spectra, n, order, middle, high),
-                    meanSquare(spectra, n, order, high, size)))
+  private static boolean isMeasurable(Samples observed) {
+    Grid patch = NoisePatches.shapeIn(new Boxes(observed).image());
+    return observed.count() > 0 && patch.size() >= NoisePatches.FEWEST_VALUES;
+  }
+
+  private static List<LevelEstimate> inEachChannel(Boxes boxes) {
+    Grid patch = NoisePatches.shapeIn(boxes.image());
+    return NoisePatches.cut(boxes).stream()
+        .map(patches -> LevelEstimate.of(NoisePatches.usable(patch, patches), boxes.rounding()))
         .toList();
   }
 
-  private static double frequency(Grid patch, int point) {
-    return IntStream.range(0, patch.axes())
-        .mapToDouble(axis -> (double) patch.coordinate(point, axis) / patch.length(axis))
-        .sum();
+  /** Whether the last channel says how opaque the others are, and so is no part of the scene. */
+  public static boolean hasAlpha(Samples observed) {
+    var boxes = new Boxes(observed);
+    return mayHaveAlpha(boxes)
+        && isMeasurable(observed)
+        && endsInAlpha(inEachChannel(boxes), boxes);
   }
 
-  private static double meanSquare(DMatrixRMaj spectra, int n, int[] order, int from, int to) {
-    double sum = 0;
-    for (int i = from; i < to; i++) {
-      sum += spectra.get(n, order[i]) * spectra.get(n, order[i]);
+  private static boolean mayHaveAlpha(Boxes boxes) {
+    return boxes.channels() == 2 || boxes.channels() == 4;
+  }
+
+  /** Files do not always say which channel is alpha. It is the last, and no sensor made it. */
+  private static boolean endsInAlpha(List<LevelEstimate> each, Boxes boxes) {
+    if (!mayHaveAlpha(boxes)) {
+      return false;
     }
-    return sum / (to - from);
+    double least =
+        each.stream()
+            .limit(each.size() - 1L)
+            .mapToDouble(LevelEstimate::typical)
+            .min()
+            .orElseThrow();
+    Level last = each.get(each.size() - 1).level();
+    return last.gain() == 0
+        && (last.sigma() < SILENT * least || last.sigma() < LEAST_DIFFERENCE * boxes.rounding());
   }
 
-  private static double meanHigh(List<Patch> patches) {
-    return patches.stream().mapToDouble(Patch::high).average().orElse(0);
+  /** The independent noise: one level for all channels, or one for each. */
+  public List<Level> levels() {
+    if (colours == boxes.channels()) {
+      return levels;
+    }
+    var each =
+        new ArrayList<>(levels.size() == 1 ? Collections.nCopies(colours, levels.get(0)) : levels);
+    each.add(Level.NONE);
+    return each;
   }
 
-  /** The patches that noise of this variance for each mean explains, or else the nearest to it. */
-  private static List<Patch> quiet(List<Patch> patches, DoubleUnaryOperator variance) {
-    double[] ratios =
+  /** The noise, if it is not independent. The levels then describe only its finest grain. */
+  public Optional<Stationary> stationary() {
+    return colours == boxes.channels()
+        ? stationary
+        : stationary.map(
+            noise -> new Stationary(noise.spectrum().withSilentChannel(), noise.strength()));
+  }
+
+  /** The noise that deblurring has to allow for, if the observations were blurred by a kernel. */
+  public NoiseEstimate behind(Samples kernel) {
+    boolean pooled = levels.size() == 1;
+    // Unequal channels are added in units of their own noise. Cameras and JPEG compression put most
+    // of theirs into the sum.
+    double[] weights =
         Vectors.of(
-            patches.size(),
-            n -> patches.get(n).middle / variance.applyAsDouble(patches.get(n).mean));
-    double limit =
-        Arrays.stream(ratios).filter(ratio -> ratio <= QUIET).count() >= FEWEST
-            ? QUIET
-            : Arrays.stream(ratios).sorted().limit(FEWEST).max().orElseThrow();
-    return IntStream.range(0, ratios.length)
-        .filter(n -> ratios[n] <= limit)
-        .mapToObj(patches::get)
-        .toList();
-  }
-
-  /**
-   * The quietest fifth of each range of brightness, so that bright noise is not taken for texture.
-   */
-  private static List<Patch> quietInEachRange(List<Patch> patches) {
-    DoubleSummaryStatistics means = patches.stream().mapToDouble(Patch::mean).summaryStatistics();
-    double width = (means.getMax() - means.getMin()) / RANGES;
-    Map<Integer, List<Patch>> ranges =
-        patches.stream()
-            .collect(
-                Collectors.groupingBy(
-                    patch -> (int) ((patch.mean - means.getMin()) / width),
-                    TreeMap::new,
-                    Collectors.toList()));
-    List<Patch> chosen = new ArrayList<>();
-    for (List<Patch> range : ranges.values()) {
-      range.stream()
-          .sorted(Comparator.comparingDouble(Patch::middle))
-          .limit((range.size() + 4) / 5)
-          .forEach(chosen::add);
+            colours, c -> pooled ? 1 : typical[c] == 0 ? 0 : Vectors.max(typical) / typical[c]);
+    Vectors.scale(weights, 1 / Math.sqrt(colours));
+    double own = pooled ? Vectors.norm(typical) / Math.sqrt(colours) : Vectors.max(typical);
+    double stopped = StopBand.sigma(boxes, kernel, weights);
+    double smooth = stationary.map(noise -> Math.sqrt(noise.spectrum().coarse(0))).orElse(0.0);
+    double sigma = Math.max(stopped > LEAST_EXCESS * own ? stopped : own, smooth);
+    double jpeg = JpegError.sigma(boxes, colours);
+    sigma = Math.max(sigma, JPEG_WEIGHT * jpeg);
+    if (stationary.isPresent() && stationary.get().spectrum().inLines() > 0) {
+      Stationary noise = stationary.get();
+      double least = Math.pow(Math.max(smooth, own), 2);
+      var raised = new Stationary(noise.spectrum().atLeast(component -> least), noise.strength());
+      return new NoiseEstimate(boxes, typical, levels, Optional.of(raised));
     }
-    return chosen;
-  }
-
-  /** Weighted least squares: the error of a measured variance is in proportion to that variance. */
-  private static Line fit(List<Patch> patches, DoubleUnaryOperator variance) {
-    int count = patches.size();
-    double[] means = Vectors.of(count, n -> patches.get(n).mean);
-    double[] highs = Vectors.of(count, n -> patches.get(n).high);
-    double[] levels = Vectors.of(count, n -> variance.applyAsDouble(means[n]));
-    // Otherwise a few nearly black patches, whose means are least certain, would decide the line.
-    double floor = 0.1 * Vectors.sum(levels) / count;
-    double[] weights = Vectors.of(count, n -> 1 / ((levels[n] + floor) * (levels[n] + floor)));
-    double total = Vectors.sum(weights);
-    double centre = Vectors.dot(weights, means) / total;
-    double level = Vectors.dot(weights, highs) / total;
-    double sumOfSquares = 0;
-    double covariance = 0;
-    double scatter = 0;
-    for (int n = 0; n < count; n++) {
-      double x = means[n] - centre;
-      double y = highs[n] - level;
-      sumOfSquares += weights[n] * x * x;
-      covariance += weights[n] * x * y;
-      scatter += weights[n] * y * y;
-    }
-    double gain = covariance / sumOfSquares;
-    double gainError =
-        Math.sqrt(Math.max(0, scatter - gain * covariance) / (count - 2) / sumOfSquares);
-    // The range leaves out a few odd patches. At the bright end very few, since a fluorescent
-    // specimen may fill a hundredth of its field.
-    Arrays.sort(means);
-    return new Line(
-        gain,
-        level - gain * centre,
-        gainError,
-        means[count / 50],
-        means[count - 1 - Math.min(count / 50, 10)]);
+    // What smooth patches do not show need not follow their brightness, so it is added as white.
+    double added = Math.sqrt(Math.max(0, sigma * sigma - own * own));
+    List<Level> raised =
+        IntStream.range(0, levels.size())
+            .mapToObj(
+                c -> levels.get(c).plus(pooled || own == 0 ? added : added * typical[c] / own))
+            .toList();
+    return new NoiseEstimate(boxes, typical, raised, Optional.empty());
   }
 }

@@ -1,14 +1,11 @@
 package io.github.bayesrisk.internal.noise;
 
-import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
-import io.github.bayesrisk.internal.support.Require;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoublePredicate;
+import java.util.stream.IntStream;
 
 /**
  * The patches on which noise can be measured: spread over all samples and channels, and free of
@@ -23,6 +20,9 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
   /** If a tenth of these are smooth, they measure sigma to about 0.5%. */
   private static final int MOST = 12_000;
 
+  /** However many channels there are, each gets enough patches to be measured alone. */
+  private static final int MOST_OF_ONE_BAND = 1000;
+
   /** So many whole patches are better than any number of broken ones. */
   private static final int ENOUGH = 50;
 
@@ -30,7 +30,7 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
   private static final int[] SIDES = {0, 32, 8, 4};
 
   /** The fewest values in which those bands can be told apart. */
-  private static final int FEWEST_VALUES = 16;
+  static final int FEWEST_VALUES = 16;
 
   /** Noise repeats a value along a run this long less than once in a hundred, at half a step. */
   private static final int STILL_RUN = 8;
@@ -38,86 +38,67 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
   /** Rounded noise of half a step or more, and counts, repeat fewer neighbours than this share. */
   private static final double MOST_REPEATS = 0.6;
 
-  /** A few dozen roundings in double precision. */
-  private static final double ROUNDING = 1e-14;
+  /** A few hundred roundings in double precision. */
+  private static final double ROUNDING = 1e-13;
 
-  static NoisePatches of(Samples observed) {
-    Shape shape = observed.shape();
-    // Noise is white along any axes, so lengths of no stated meaning can be taken as they stand.
-    Grid image = new Grid(shape.hasSpatialAxes() ? shape.spatialAxes() : shape.dimensions());
+  /** The shape of a patch, which has under {@link #FEWEST_VALUES} if the image is too small. */
+  static Grid shapeIn(Grid image) {
     long axes = Arrays.stream(image.perAxis(image::length)).filter(length -> length > 3).count();
     int side = SIDES[(int) Math.max(1, Math.min(axes, 3))];
-    Grid patch = image.withLengths(axis -> Math.min(side, image.length(axis)));
-    if (patch.size() < FEWEST_VALUES || observed.count() == 0) {
-      throw Require.invalid(
-          "the observations are %s, but measuring noise takes a sample with at least %d"
-              + " neighbouring values: state the noise, as with Noise.white",
-          observed, FEWEST_VALUES);
-    }
-    return usable(patch, gather(observed, image, patch));
+    return image.withLengths(axis -> Math.min(side, image.length(axis)));
   }
 
-  private static List<double[]> gather(Samples observed, Grid image, Grid patch) {
-    int channels = observed.shape().size() / image.size();
-    Grid positions = image.withLengths(axis -> image.length(axis) - patch.length(axis) + 1);
-    long each = (long) positions.size() * channels;
-    long total = each * observed.count();
+  /** The patches of each channel, whether usable or not. */
+  static List<List<double[]>> cut(Boxes boxes) {
+    Grid patch = shapeIn(boxes.image());
+    long places = boxes.places(patch);
+    int most = Math.max(MOST / boxes.channels(), MOST_OF_ONE_BAND);
     // Patches that overlap share their noise. Only a small image needs them as close as 1 in 4.
-    int count = (int) Math.min(MOST, Math.max(total / 24, Math.min((total + 3) / 4, MOST / 4)));
-    int[] rows = image.rowOffsets(patch);
-    int run = patch.rowLength();
-    double[] row = new double[run * channels];
-    List<double[]> patches = new ArrayList<>();
-    observed.forEachBatch(
-        (first, batch) -> {
-          while (patches.size() < count) {
-            int n = patches.size();
-            // The golden ratio's multiples keep the patches from lining up in a few columns.
-            long at = (long) ((n + n * 0.618033988749895 % 1) / count * total);
-            int sample = (int) (at / each) - first;
-            if (sample >= batch.count()) {
-              return;
-            }
-            int position = (int) (at % each / channels);
-            int corner = image.point(axis -> positions.coordinate(position, axis));
-            double[] values = new double[patch.size()];
-            for (int r = 0; r < rows.length; r++) {
-              int from = (corner + rows[r]) * channels;
-              batch.copyPartTo(sample, from, from + row.length, row, 0);
-              for (int i = 0; i < run; i++) {
-                values[r * run + i] = row[i * channels + (int) (at % channels)];
-              }
-            }
-            patches.add(values);
-          }
-        });
-    // A blur by FFT leaves rounding errors in a black background, which would hide its zeros.
-    double rounding = ROUNDING * patches.stream().mapToDouble(Vectors::norm).max().orElseThrow();
+    int count = (int) Math.min(most, Math.max(places / 24, Math.min((places + 3) / 4, most / 4)));
+    List<double[][]> all = boxes.cut(patch, count);
+    return IntStream.range(0, boxes.channels())
+        .mapToObj(channel -> withoutResidues(all.stream().map(box -> box[channel]).toList()))
+        .toList();
+  }
+
+  /** A blur by FFT leaves rounding errors in a black background, which would hide its zeros. */
+  private static List<double[]> withoutResidues(List<double[]> patches) {
+    double largest = 0;
+    for (double[] values : patches) {
+      double first = Math.abs(values[0]);
+      double last = Math.abs(values[values.length - 1]);
+      // Two different values are asked for, so that no wild one or fill value sets the scale.
+      if (first != last && Math.min(first, last) > largest) {
+        largest = Math.min(first, last);
+      }
+    }
     for (double[] values : patches) {
       for (int i = 0; i < values.length; i++) {
-        values[i] = Math.abs(values[i]) < rounding ? 0 : values[i];
+        values[i] = Math.abs(values[i]) < ROUNDING * largest ? 0 : values[i];
       }
     }
     return patches;
   }
 
-  private static NoisePatches usable(Grid patch, List<double[]> all) {
+  /** Those of the patches that show the noise. */
+  static NoisePatches usable(Grid patch, List<double[]> all) {
     Extreme low = Extreme.of(all, -1);
     Extreme high = Extreme.of(all, 1);
     double lowest = low.isClipped() && !low.isCountOfZero() ? low.value : Double.NaN;
     double highest = high.isClipped() ? high.value : Double.NaN;
     double hidden = low.isCountOfZero() ? Double.NaN : 0;
-    DoublePredicate missing = value -> value == lowest || value == highest;
+    DoublePredicate missing = value -> value == lowest || value == highest || Double.isNaN(value);
     List<double[]> whole = new ArrayList<>();
     List<double[]> remains = new ArrayList<>();
     int noiseless = 0;
     for (double[] values : all) {
       // Exact zeros in the midst of other values are what a mask leaves. Among whole numbers they
       // are ordinary.
-      double gap = count(values, value -> value != Math.rint(value)) > 0 ? hidden : Double.NaN;
+      double gap =
+          count(values, value -> Math.abs(value - Math.rint(value)) > 0) > 0 ? hidden : Double.NaN;
       DoublePredicate absent = missing.or(value -> value == gap);
-      DoublePredicate inner = value -> value != low.value && value != high.value && value != 0;
-      if (repeats(values, low.isCountOfZero() ? value -> value != low.value : inner)) {
+      DoublePredicate inner = value -> value > low.value && value < high.value && value != 0;
+      if (repeats(values, low.isCountOfZero() ? value -> value > low.value : inner)) {
         noiseless +=
             count(values, inner) > 0 && count(values, value -> value != values[0]) > 0 ? 1 : 0;
       } else if (count(values, absent) > 0) {

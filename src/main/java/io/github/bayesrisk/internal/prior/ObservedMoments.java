@@ -73,20 +73,15 @@ public final class ObservedMoments {
         many ? SampleMoments.of(observed.withShape(operator.outputShape()), done -> {}) : null;
     DMatrixRMaj some =
         Examples.evenlySpaced(observed, Math.max(1, SPECTRUM_VALUES / size)).toMatrix();
+    // One image has no mean at each pixel, so noise that follows the signal is averaged over it.
     Noise fixed =
         !noise.followsSignal()
             ? noise
-            : plain != null ? noise.atMean(plain.mean().value()) : averaged(noise, some);
+            : plain != null ? noise.atMean(plain.mean().value()) : noise.averagedOver(some.data);
     Expect.noise(observed, fixed.covarianceOn(operator.outputShape()).rootMeanVariance());
     return new ObservedMoments(observed, operator, fixed)
         .choose(plain, some)
         .withNames(operator.isIdentity() ? observed.columnNames() : List.of());
-  }
-
-  /** Photon noise as white noise of its mean variance, as one image has no mean at each pixel. */
-  private static Noise averaged(Noise noise, DMatrixRMaj rows) {
-    return Noise.white(
-        noise.atMean(rows.data).covarianceOn(Shape.of(rows.data.length)).rootMeanVariance());
   }
 
   private SignalMoments choose(@Nullable SignalMoments plain, DMatrixRMaj some) {

@@ -30,7 +30,7 @@ import org.ejml.data.DMatrixRMaj;
  * The container of every saved model: an {@code .npz} archive that states its version and its kind.
  */
 public final class ModelArchive {
-  private static final int VERSION = 2;
+  private static final int VERSION = 3;
   private static final String VERSION_KEY = "format_version";
   private static final String KIND_KEY = "kind";
   private static final String LAYOUT = "_layout";

@@ -72,12 +72,7 @@ public final class PosteriorFormat {
         .text(name + "_unit", side.unit().name())
         .names(name + "_names", side.names())
         .vector(name + "_gains", side.gains());
-    if (!noise.isIndependent()) {
-      archive.matrix(name + "_noise_covariance", noise.covariance(side.size()));
-    } else {
-      double[] variances = noise.variances(noise.isWhite() ? 1 : side.size());
-      archive.vector(name + "_noise_sigma", Arrays.stream(variances).map(Math::sqrt).toArray());
-    }
+    NoiseFormat.add(archive, name + "_noise", noise, side.shape());
   }
 
   public static Posterior read(ModelArchive archive, @Nullable ForwardOperator given)
@@ -110,9 +105,9 @@ public final class PosteriorFormat {
             archive.text("problem"),
             moments,
             input,
-            noise(archive, "observed"),
+            NoiseFormat.read(archive, "observed_noise"),
             target,
-            noise(archive, "target"),
+            NoiseFormat.read(archive, "target_noise"),
             Require.nonNegative("ridge", archive.number("ridge")),
             archive.integer("affine") != 0);
     OptionalDouble known =
@@ -139,13 +134,5 @@ public final class PosteriorFormat {
         operator,
         firstValue,
         gains);
-  }
-
-  private static Noise noise(ModelArchive archive, String name) throws IOException {
-    if (archive.has(name + "_noise_covariance")) {
-      return Noise.correlated(archive.matrix(name + "_noise_covariance"));
-    }
-    double[] sigmas = archive.matrix(name + "_noise_sigma").data;
-    return sigmas.length == 1 ? Noise.white(sigmas[0]) : Noise.perCoordinate(sigmas);
   }
 }

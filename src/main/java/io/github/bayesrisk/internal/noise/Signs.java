@@ -1,0 +1,62 @@
+package io.github.bayesrisk.internal.noise;
+
+/**
+ * What tells noise that was smoothed from fine texture, in the quietest blocks of an image. No one
+ * sign is enough. Ratios are of standard deviations, in the first component.
+ *
+ * @param slope the low frequencies over the middle ones. Texture keeps rising towards low
+ *     frequencies, where noise has a plateau
+ * @param fall the middle frequencies over the high ones. Noise falls off faster
+ * @param lastFall the high frequencies over the highest
+ * @param kurtosis within a block. It is 3 for Gaussian noise, and more for specks and edges
+ * @param grain how much more than by chance each block favours a direction
+ * @param colour the other components over the first, at low frequencies, if they are as smooth as a
+ *     camera leaves them. A camera's noise is mottled in colour, and texture is mostly in
+ *     brightness
+ * @param size the sigma over the image's largest value. Much noise needs more evidence than little,
+ *     as a mistake costs more
+ */
+record Signs(
+    double slope,
+    double fall,
+    double lastFall,
+    double kurtosis,
+    double grain,
+    double colour,
+    double size) {
+  /** A regular pattern or a mask has less kurtosis than this, and noise has not. */
+  private static final double LEAST_KURTOSIS = 2.6;
+
+  private static final double MOST_KURTOSIS_IF_WHITE = 3.3;
+
+  /**
+   * The share of the measured sigma to take as noise, from 0 to 1. It rises with the log odds that
+   * the blocks show noise. Their weights come from a logistic regression on Berkeley training
+   * photographs, with and without simulated noise of many kinds, and on photographs with real noise
+   * from Xu, Li, Liang, Zhang and Zhang, arXiv:1804.02603.
+   */
+  double trust() {
+    // A power law, with or without white noise, falls no faster at the top than further down.
+    if (kurtosis < LEAST_KURTOSIS || fall * lastFall < 1.3 * Math.pow(Math.max(1, slope), 1.3)) {
+      return 0;
+    }
+    double odds =
+        -2.65
+            - 5.6 * logOf(slope, 1.3, Double.MAX_VALUE)
+            + 4.3 * logOf(fall, 1, 2.2)
+            - 2.2 * logOf(kurtosis - 2.8, 0.2, Double.MAX_VALUE)
+            - 1.55 * logOf(grain, 1, Double.MAX_VALUE)
+            + 7.15 * Math.min(colour, 0.6)
+            - 0.92 * logOf(size, 0.004, 0.25);
+    return odds > 0 ? Math.min(1, 0.3 + 0.4 * odds) : 0;
+  }
+
+  /** Whether the highest frequencies are level and Gaussian, as white noise makes them. */
+  boolean endsWhite() {
+    return lastFall < 1.4 && kurtosis > LEAST_KURTOSIS && kurtosis < MOST_KURTOSIS_IF_WHITE;
+  }
+
+  private static double logOf(double value, double least, double most) {
+    return Math.log(Math.max(least, Math.min(most, value)));
+  }
+}

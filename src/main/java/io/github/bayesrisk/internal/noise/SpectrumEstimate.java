@@ -1,0 +1,204 @@
+package io.github.bayesrisk.internal.noise;
+
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.support.Grid;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * Measures the spectrum of noise that is not independent, in the {@link QuietBlocks}. It gives an
+ * answer only if neighbours, whole lines or channels clearly share their noise.
+ */
+final class SpectrumEstimate {
+  /** Lower frequencies of a block hold its shading, and are given the variance of the next ones. */
+  private static final double LOWEST = 0.085;
+
+  /** No variance counts as less than this, in the square of the blocks' unit. */
+  private static final double LEAST = 1e-6;
+
+  /**
+   * No frequency of the first component has more than this many times the variance at the end of
+   * its plateau. More is texture, or a pattern.
+   */
+  private static final double MOST_ABOVE_PLATEAU = 3.2;
+
+  /** The share of the first component's sigma that a camera's colour noise counts as having. */
+  private static final double LEAST_COLOUR = .7;
+
+  /** Channels share white noise if its first component has this many times the others' variance. */
+  private static final double SHARED = 4;
+
+  /** Signs that need the blocks' values are taken from about this many. */
+  private static final int VALUES = 1 << 15;
+
+  private final Blocks blocks;
+  private final Grid table;
+  private final Band low;
+  private final Band middle;
+  private final Band high;
+  private final Band top;
+  private final QuietBlocks quiet;
+
+  /** By component and axis. */
+  private final double[][] lines;
+
+  /** By component, without the lines. */
+  private final double[][] spectra;
+
+  private SpectrumEstimate(Blocks blocks) {
+    this.blocks = blocks;
+    table = blocks.table();
+    low = new Band(table, LOWEST, 0.2);
+    middle = new Band(table, 0.25, 0.45);
+    high = new Band(table, 0.5, 0.7);
+    top = new Band(table, 0.85, 2);
+    double[] ones = Vectors.of(table.size(), k -> 1);
+    int[] some = few(IntStream.range(0, blocks.count()).toArray());
+    lines =
+        byComponent(
+            component -> {
+              DMatrixRMaj values = blocks.values(component, some, ones);
+              return Vectors.of(table.axes(), axis -> LineEstimate.of(values, table, axis));
+            });
+    // The flattest blocks give a first spectrum, by which every frequency gets an equal say.
+    var judged = new Band(table, 0.1, 0.6);
+    double[] plain = blocks.energies(judged, withLines(ones));
+    double limit = Quantiles.of(plain, 0.2);
+    int[] flattest = IntStream.range(0, plain.length).filter(n -> plain[n] <= limit).toArray();
+    double[] first = spectrum(0, new QuietBlocks(flattest, Strength.CONSTANT));
+    double[] energies = blocks.energies(judged, withLines(first));
+    quiet = QuietBlocks.of(blocks.means(), Vectors.of(energies.length, n -> energies[n] + LEAST));
+    spectra = byComponent(component -> spectrum(component, quiet));
+  }
+
+  /** The noise of the blocks, or nothing if independent noise describes it as well. */
+  static Optional<Stationary> of(Blocks blocks) {
+    return new SpectrumEstimate(blocks).choose();
+  }
+
+  private Optional<Stationary> choose() {
+    Signs signs = signs();
+    double trust = signs.trust();
+    if (trust > 0) {
+      return Optional.of(noise(component -> smoothNoise(component, trust, signs.colour())));
+    }
+    double[] leading = Arrays.copyOf(blocks.directions().data, blocks.components());
+    boolean shared =
+        signs.endsWhite()
+            && top.mean(spectra[0]) > SHARED * others(top)
+            && Arrays.stream(leading).allMatch(weight -> weight * weight < 0.8);
+    return shared || Arrays.stream(lines).anyMatch(each -> Vectors.max(each) > 0)
+        ? Optional.of(noise(this::whiteNoise))
+        : Optional.empty();
+  }
+
+  private Stationary noise(IntFunction<double[]> variances) {
+    var spectrum = new NoiseSpectrum(table, blocks.directions(), byComponent(variances), lines);
+    return new Stationary(spectrum.scaled(blocks.unit() * blocks.unit()), quiet.strength());
+  }
+
+  private double[][] byComponent(IntFunction<double[]> function) {
+    return IntStream.range(0, blocks.components()).mapToObj(function).toArray(double[][]::new);
+  }
+
+  private double[] whiteNoise(int component) {
+    double variance = top.mean(spectra[component]);
+    return Vectors.of(table.size(), k -> variance);
+  }
+
+  /**
+   * The measured spectrum, as far as it is trusted, but never below the white noise at its top. A
+   * camera and JPEG compression wipe out the colour noise in flat parts and leave it at edges, so
+   * colour gets at least a share of the first component's noise.
+   */
+  private double[] smoothNoise(int component, double trust, double colour) {
+    double cap = MOST_ABOVE_PLATEAU * new Band(table, 0.3, 0.5).mean(spectra[0]);
+    double ceiling = Math.max(cap, low.mean(spectra[0]) * Math.min(1, trust * trust / 2));
+    double share = Math.pow(LEAST_COLOUR * Math.min(1, 5 * colour), 2);
+    double white = top.mean(spectra[component]);
+    return Vectors.of(
+        table.size(),
+        k -> {
+          double first = Math.min(ceiling, spectra[0][k]);
+          double own = component == 0 ? first : Math.max(spectra[component][k], share * first);
+          return Math.max(trust * trust * own, Math.min(own, white / 2));
+        });
+  }
+
+  /** The entries at the frequency 0 along an axis, which are all that whole lines reach. */
+  private int[] constantAlong(int axis) {
+    return table.offsets(table.withLengths(a -> a == axis ? 1 : table.length(a)));
+  }
+
+  /** A spectrum of the first component, with what its lines add within a block. */
+  private double[] withLines(double[] spectrum) {
+    double[] sum = spectrum.clone();
+    for (int axis = 0; axis < table.axes(); axis++) {
+      for (int entry : constantAlong(axis)) {
+        sum[entry] += table.length(axis) * lines[0][axis];
+      }
+    }
+    return sum;
+  }
+
+  /** Without the lines, and smoothed, since each frequency is measured on few blocks. */
+  private double[] spectrum(int component, QuietBlocks chosen) {
+    double[] measured = blocks.spectrum(component, chosen);
+    for (int axis = 0; axis < table.axes(); axis++) {
+      for (int entry : lines[component][axis] > 0 ? constantAlong(axis) : new int[0]) {
+        measured[entry] = measured[entry + table.stride(axis)];
+      }
+    }
+    double[] logs = Vectors.of(measured.length, k -> Math.log(measured[k] + LEAST));
+    double lowest = low.mean(logs);
+    for (int entry : new Band(table, 0, LOWEST).entries()) {
+      logs[entry] = lowest;
+    }
+    for (int axis = 0; axis < table.axes(); axis++) {
+      double[] before = logs.clone();
+      int stride = table.stride(axis);
+      for (int k = 0; k < logs.length; k++) {
+        if (table.coordinate(k, axis) > 0) {
+          double flow = (before[k] - before[k - stride]) / 6;
+          logs[k] -= flow;
+          logs[k - stride] += flow;
+        }
+      }
+    }
+    return Vectors.of(logs.length, k -> Math.exp(logs[k]));
+  }
+
+  private Signs signs() {
+    double[] first = spectra[0];
+    double[] whitening = new double[table.size()];
+    double[] expected = withLines(first);
+    for (int entry : new Band(table, 0.15, 0.7).entries()) {
+      // Where the noise has nothing, a block shows only the leakage of its own border.
+      whitening[entry] = 1 / Math.sqrt(expected[entry] + 0.02 * low.mean(first));
+    }
+    boolean smoothColour = others(high) < 0.2 * high.mean(first);
+    return new Signs(
+        Math.sqrt(low.mean(first) / middle.mean(first)),
+        Math.sqrt(middle.mean(first) / high.mean(first)),
+        Math.sqrt(high.mean(first) / top.mean(first)),
+        blocks.kurtosis(few(quiet.indices()), whitening),
+        blocks.grain(quiet.indices(), whitening),
+        smoothColour && spectra.length > 2 ? Math.sqrt(others(low) / low.mean(first)) : 0,
+        blocks.unit()
+            * Math.sqrt(Vectors.sum(first) / first.length / spectra.length)
+            / blocks.largest());
+  }
+
+  /** The mean variance in a band of all components but the first. */
+  private double others(Band band) {
+    return Arrays.stream(spectra).skip(1).mapToDouble(band::mean).average().orElse(0);
+  }
+
+  private int[] few(int[] indices) {
+    int count = Math.min(indices.length, 1 + VALUES / table.size());
+    return IntStream.range(0, count).map(i -> indices[i * indices.length / count]).toArray();
+  }
+}

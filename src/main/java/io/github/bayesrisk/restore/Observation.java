@@ -1,0 +1,120 @@
+package io.github.bayesrisk.restore;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.Noise;
+import java.util.BitSet;
+
+/**
+ * The values of one observation, and which of them break the model y = Fx + ε.
+ *
+ * <ul>
+ *   <li>NaN, blank regions and alpha say nothing of the scene, and come back as they were.
+ *   <li>A hot pixel says nothing either, and is estimated from its neighbours.
+ *   <li>A clipped value says only that the truth is at least as bright.
+ * </ul>
+ */
+final class Observation {
+  private final double[] original;
+  private double[] values;
+
+  /** The values that get no weight. */
+  private final BitSet hidden = new BitSet();
+
+  /** The values that come back as they were. */
+  private final BitSet kept = new BitSet();
+
+  private final BitSet clipped = new BitSet();
+
+  private Observation(double[] original) {
+    this.original = original;
+    values = original;
+  }
+
+  /** For values that are no picture, as in k-space. Only NaN can be told from the rest. */
+  static Observation of(double[] values) {
+    var seen = new Observation(values);
+    for (int i = 0; i < values.length; i++) {
+      if (Double.isNaN(values[i])) {
+        seen.hidden.set(i);
+        seen.ownValues()[i] = 0;
+      }
+    }
+    return seen;
+  }
+
+  /** For a sharp or blurred picture of the scene. It keeps the values and does not change them. */
+  static Observation ofImage(double[] values, Shape shape, Context context) {
+    var seen = new Observation(values);
+    int channels = shape.channels();
+    for (int channel = 0; channel < channels; channel++) {
+      var plane = new Plane(values, shape, channel);
+      if (context.hasAlpha() && channel == channels - 1) {
+        seen.setAside(plane, channel, channels);
+      } else {
+        seen.examine(plane, context.noise().ofChannel(channel), channel, channels);
+      }
+    }
+    return seen;
+  }
+
+  /** A constant takes alpha's place, so that its edges guide nothing. */
+  private void setAside(Plane alpha, int channel, int channels) {
+    for (int i = channel; i < original.length; i += channels) {
+      kept.set(i);
+      ownValues()[i] = 0;
+    }
+  }
+
+  private void examine(Plane plane, Noise noise, int channel, int channels) {
+    BitSet missing = plane.missing();
+    var still = new StillRegions(plane, noise);
+    BitSet unseen = (BitSet) missing.clone();
+    unseen.or(still.blank());
+    plane.fill(unseen);
+    BitSet hot = HotPixels.of(plane, noise);
+    hot.andNot(unseen);
+    plane.fill(hot);
+    missing.or(still.noiseless());
+    missing.stream().forEach(pixel -> kept.set(pixel * channels + channel));
+    unseen.or(hot);
+    unseen.stream()
+        .forEach(
+            pixel -> {
+              hidden.set(pixel * channels + channel);
+              ownValues()[pixel * channels + channel] = plane.values[pixel];
+            });
+    plane.clipped(unseen).stream().forEach(pixel -> clipped.set(pixel * channels + channel));
+  }
+
+  private double[] ownValues() {
+    if (values == original) {
+      values = original.clone();
+    }
+    return values;
+  }
+
+  /** The values, with something harmless in place of those that say nothing. Do not change them. */
+  double[] values() {
+    return values;
+  }
+
+  /** Whether every value {@link #counts}, whatever is predicted. */
+  boolean isWhole() {
+    return hidden.isEmpty() && clipped.isEmpty();
+  }
+
+  /** Whether a value is to be fitted. A clipped one is while the prediction falls short of it. */
+  boolean counts(int index, double predicted) {
+    return !hidden.get(index) && !(clipped.get(index) && predicted >= values[index]);
+  }
+
+  /**
+   * Changes an estimate of the same shape, and returns it. How far above the limit a clipped value
+   * lay is a guess, so it stays at the limit at most.
+   */
+  double[] withFlawsPutBack(double[] estimate) {
+    clipped.stream().forEach(i -> estimate[i] = Math.min(estimate[i], original[i]));
+    kept.stream().forEach(i -> estimate[i] = original[i]);
+    return estimate;
+  }
+}

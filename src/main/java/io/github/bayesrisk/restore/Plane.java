@@ -1,0 +1,119 @@
+package io.github.bayesrisk.restore;
+
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.support.Grid;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
+/** A copy of one channel of an observation, in which flaws are sought and filled in. */
+final class Plane {
+  /** Fewer pixels at the highest value can be chance. */
+  private static final int FEWEST_CLIPPED = 8;
+
+  /** Without the axes of length 1. */
+  final Grid grid;
+
+  final double[] values;
+
+  Plane(double[] image, Shape shape, int channel) {
+    int[] lengths = Arrays.stream(shape.spatialAxes()).filter(length -> length > 1).toArray();
+    grid = lengths.length == 0 ? new Grid(1) : new Grid(lengths);
+    int channels = shape.channels();
+    values = new double[grid.size()];
+    for (int pixel = 0; pixel < values.length; pixel++) {
+      values[pixel] = image[pixel * channels + channel];
+    }
+  }
+
+  /** The number of directions: both ways along each axis. Direction d ^ 1 is the opposite of d. */
+  int directions() {
+    return 2 * grid.axes();
+  }
+
+  /** The pixel so many steps away in a direction, or −1 if that lies outside. */
+  int beside(int pixel, int direction, int steps) {
+    int axis = direction / 2;
+    int move = direction % 2 == 0 ? -steps : steps;
+    int at = grid.coordinate(pixel, axis) + move;
+    return at < 0 || at >= grid.length(axis) ? -1 : pixel + move * grid.stride(axis);
+  }
+
+  /** The pixels that are NaN. */
+  BitSet missing() {
+    var missing = new BitSet();
+    for (int pixel = 0; pixel < values.length; pixel++) {
+      if (Double.isNaN(values[pixel])) {
+        missing.set(pixel);
+      }
+    }
+    return missing;
+  }
+
+  /**
+   * The pixels at the highest value, if they pile up there. Noise and light thin out towards their
+   * extremes, so that the next value would be as common.
+   */
+  BitSet clipped(BitSet ignored) {
+    double highest = Double.NEGATIVE_INFINITY;
+    double second = highest;
+    int own = 0;
+    int next = 0;
+    for (int pixel = 0; pixel < values.length; pixel++) {
+      double value = values[pixel];
+      if (value < second || ignored.get(pixel)) {
+        continue;
+      } else if (value > highest) {
+        second = highest;
+        next = own;
+        highest = value;
+        own = 0;
+      } else if (value > second && value < highest) {
+        second = value;
+        next = 0;
+      }
+      own += value == highest ? 1 : 0;
+      next += value == second ? 1 : 0;
+    }
+    var clipped = new BitSet();
+    for (int pixel = 0;
+        next > 0 && own >= 2 * next + FEWEST_CLIPPED && pixel < values.length;
+        pixel++) {
+      clipped.set(pixel, values[pixel] == highest && !ignored.get(pixel));
+    }
+    return clipped;
+  }
+
+  /** Fills holes from their rims inwards, each pixel with the mean of its known neighbours. */
+  void fill(BitSet holes) {
+    var unknown = (BitSet) holes.clone();
+    int[] rim = holes.stream().filter(pixel -> !Double.isNaN(knownMean(pixel, holes))).toArray();
+    while (rim.length > 0) {
+      for (int pixel : rim) {
+        values[pixel] = knownMean(pixel, unknown);
+      }
+      Arrays.stream(rim).forEach(unknown::clear);
+      rim =
+          Arrays.stream(rim)
+              .flatMap(pixel -> IntStream.range(0, directions()).map(d -> beside(pixel, d, 1)))
+              .filter(pixel -> pixel >= 0 && unknown.get(pixel))
+              .distinct()
+              .toArray();
+    }
+    // These are left only if nothing at all is known.
+    unknown.stream().forEach(pixel -> values[pixel] = 0);
+  }
+
+  private double knownMean(int pixel, BitSet unknown) {
+    double sum = 0;
+    int count = 0;
+    for (int direction = 0; direction < directions(); direction++) {
+      int other = beside(pixel, direction, 1);
+      if (other >= 0 && !unknown.get(other)) {
+        sum += values[other];
+        count++;
+      }
+    }
+    return sum / count;
+  }
+}
