@@ -10,12 +10,14 @@ import io.github.bayesrisk.internal.io.arrays.ArrayFile;
 import io.github.bayesrisk.internal.io.arrays.ArrayHeader;
 import io.github.bayesrisk.internal.io.arrays.IdxFormat;
 import io.github.bayesrisk.internal.io.arrays.MatWriter;
+import io.github.bayesrisk.internal.io.arrays.MatrixMarket;
 import io.github.bayesrisk.internal.io.arrays.NamedArrays;
 import io.github.bayesrisk.internal.io.arrays.NiftiFiles;
 import io.github.bayesrisk.internal.io.arrays.NiftiHeader.Geometry;
 import io.github.bayesrisk.internal.io.arrays.NpyFormat;
 import io.github.bayesrisk.internal.io.arrays.NpyWriter;
 import io.github.bayesrisk.internal.io.arrays.NpzArchive;
+import io.github.bayesrisk.internal.io.arrays.SparseEntries;
 import io.github.bayesrisk.internal.io.images.ImageFiles;
 import io.github.bayesrisk.internal.io.images.ImagesByName;
 import io.github.bayesrisk.internal.io.images.PictureWriter;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.ejml.data.DMatrixSparseCSC;
 
 /**
  * Reads and writes samples: NumPy's {@code .npy} and {@code .npz}, IDX, MAT, HDF5, NIfTI, images
@@ -81,6 +84,7 @@ public final class SampleFiles {
             case IDX -> readArray(path, IdxFormat::parse);
             case NIFTI -> NiftiFiles.read(path);
             case NPZ, HDF5, MAT, MAT_HDF5 -> arrays(kind, path).readOnly();
+            case MATRIX_MARKET -> throw SparseEntries.notSamples("it");
             case TABLE -> TableReader.read(ByteSource.of(path), TableFormat.auto().settings);
           };
         });
@@ -128,6 +132,35 @@ public final class SampleFiles {
           }
           return TableReader.read(ByteSource.of(path), format.settings);
         });
+  }
+
+  /**
+   * Reads a sparse matrix, such as that of a {@code SparseOperator}, without making it dense. Time
+   * and memory are linear in its entries and sides. Entries of one place are added up.
+   *
+   * @param path SciPy's {@code .npz}, Matrix Market's {@code .mtx}, or a MAT file with one array
+   * @throws UncheckedIOException if it is missing or damaged, or its matrix is dense or complex
+   */
+  public static DMatrixSparseCSC readSparse(Path path) {
+    return Failures.reading(
+        path,
+        () -> {
+          FileKind kind = FileKind.of(path);
+          if (kind == FileKind.MATRIX_MARKET) {
+            return MatrixMarket.read(ByteSource.of(path));
+          }
+          NamedArrays arrays = kind.arrays(path);
+          if (arrays == null) {
+            throw new IOException(
+                "it is not an .npz, MAT or Matrix Market file: use SampleFiles.read");
+          }
+          return arrays.readOnlySparse();
+        });
+  }
+
+  /** As {@link #readSparse(Path)}, for one variable of a MAT file. */
+  public static DMatrixSparseCSC readSparse(Path path, String name) {
+    return Failures.reading(path, () -> arrays(FileKind.of(path), path).readSparse(name));
   }
 
   /**

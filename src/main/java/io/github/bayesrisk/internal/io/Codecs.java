@@ -42,6 +42,11 @@ public final class Codecs {
       return new ZstdDecompressor().decompress(packed, 0, packed.length, target, 0, target.length);
     } catch (MalformedInputException | IndexOutOfBoundsException e) {
       throw damaged(e);
+    } catch (LinkageError | UnsupportedOperationException e) {
+      throw new IOException(
+          "its Zstandard decoder needs sun.misc.Unsafe, which this JVM denies: run with"
+              + " --sun-misc-unsafe-memory-access=allow, or save it with Deflate",
+          e);
     }
   }
 

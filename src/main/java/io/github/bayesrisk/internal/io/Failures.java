@@ -57,10 +57,7 @@ public final class Failures {
     } catch (UncheckedIOException e) {
       throw Objects.requireNonNull(e.getCause());
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      Throwable cause = e;
-      while (cause.getCause() != null) {
-        cause = cause.getCause();
-      }
+      Throwable cause = rootCause(e);
       if (cause instanceof OutOfMemoryError error) {
         throw error;
       } else if (e instanceof IOException own
@@ -72,6 +69,12 @@ public final class Failures {
           "the " + format + " file is damaged, truncated or of an unsupported kind (" + cause + ")",
           e);
     }
+  }
+
+  /** The failure that all others in a chain go back to. */
+  public static Throwable rootCause(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null ? failure : rootCause(cause);
   }
 
   public static String describe(IOException e) {

@@ -11,11 +11,11 @@ import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -46,7 +46,7 @@ public final class ArrayFile {
     this.source = source;
     this.header = header;
     type = header.type();
-    held = header.isScaled() ? NumberType.FLOAT64 : type;
+    held = header.packing().changesValues() ? NumberType.FLOAT64 : type;
     count = header.count();
     shape = header.sampleShape();
     version = FileVersion.of(path);
@@ -157,8 +157,8 @@ public final class ArrayFile {
         fill(buffer, some * type.bytes());
         type.decode(ByteBuffer.wrap(buffer).order(header.order()), 0, values, at, some);
       }
-      if (header.isScaled() && values instanceof double[] stored) {
-        Arrays.setAll(stored, i -> header.slope() * stored[i] + header.intercept());
+      if (header.packing().changesValues() && values instanceof double[] stored) {
+        header.packing().unpack(stored);
       }
       return values;
     }
@@ -198,7 +198,9 @@ public final class ArrayFile {
 
     /** Reading past the last value is also what makes a compressed stream verify its checksum. */
     private void finish() throws IOException {
-      if (in.read() >= 0) {
+      if (header.padded()) {
+        in.transferTo(OutputStream.nullOutputStream());
+      } else if (in.read() >= 0) {
         throw new IOException(
             "it holds more than its header describes: it is damaged, or several arrays were"
                 + " appended");

@@ -13,8 +13,7 @@ import java.util.stream.IntStream;
  *
  * @param code NumPy's code for the type, without the byte order
  * @param length the header's own length in bytes
- * @param slope what each stored number is multiplied by
- * @param intercept what is then added to it
+ * @param padded whether bytes may follow the last value
  */
 public record ArrayHeader(
     String code,
@@ -22,8 +21,8 @@ public record ArrayHeader(
     boolean fortranOrder,
     List<Integer> dimensions,
     int length,
-    double slope,
-    double intercept) {
+    Packing packing,
+    boolean padded) {
   @FunctionalInterface
   public interface Parser {
     ArrayHeader parse(DataInputStream in) throws IOException;
@@ -32,11 +31,7 @@ public record ArrayHeader(
   /** For numbers that stand as they are stored. */
   public ArrayHeader(
       String code, ByteOrder order, boolean fortranOrder, List<Integer> dimensions, int length) {
-    this(code, order, fortranOrder, dimensions, length, 1, 0);
-  }
-
-  boolean isScaled() {
-    return slope != 1 || intercept != 0;
+    this(code, order, fortranOrder, dimensions, length, Packing.NONE, false);
   }
 
   /** The type of a real number, or of each part of a complex one. */

@@ -4,14 +4,10 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.internal.io.ByteSource;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.NumberType;
-import io.jhdf.HdfFile;
+import io.jhdf.ObjectHeader;
 import io.jhdf.api.Attribute;
 import io.jhdf.api.Dataset;
-import io.jhdf.api.Group;
-import io.jhdf.api.Node;
 import io.jhdf.api.dataset.ContiguousDataset;
-import io.jhdf.links.ExternalLink;
-import io.jhdf.links.SoftLink;
 import io.jhdf.nio.FileChannelFromSeekableByteChannel;
 import io.jhdf.object.datatype.CompoundDataType;
 import io.jhdf.object.datatype.CompoundDataType.CompoundDataMember;
@@ -33,8 +29,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.ejml.data.DMatrixSparseCSC;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -83,22 +81,75 @@ public final class Hdf5Archive implements NamedArrays {
   @Override
   public List<String> names() throws IOException {
     try (FileChannel channel = openChannel()) {
-      return checked(() -> collect(new HdfFile(channel), "", new HashSet<>(), new ArrayList<>()));
+      return checked(
+          () -> {
+            var tree = new Hdf5Tree(channel);
+            List<String> names = new ArrayList<>();
+            collect(tree, tree.root(), "", new HashSet<>(), names);
+            return names;
+          });
     }
   }
 
-  private List<String> collect(Group group, String prefix, Set<Long> seen, List<String> names) {
-    for (Node node :
-        seen.add(group.getAddress()) ? group.getChildren().values() : List.<Node>of()) {
-      String name = prefix + node.getName();
-      // MATLAB keeps the contents of cells and objects in groups such as #refs#.
-      if (node instanceof Group inner && !(matlab && name.startsWith("#"))) {
-        collect(inner, name + (matlab ? "." : "/"), seen, names);
-      } else if (node instanceof Dataset dataset && numbersOf(dataset) != null) {
-        names.add(name);
-      }
+  private void collect(
+      Hdf5Tree tree, ObjectHeader node, String name, Set<Long> seen, List<String> names) {
+    Dataset dataset = tree.dataset(node, name);
+    if (dataset != null ? numbersOf(dataset) != null : sparseRows(tree, node) != null) {
+      names.add(name);
+    } else if (seen.add(node.getAddress())) {
+      tree.links(node)
+          .forEach(
+              (child, link) -> {
+                String path = name.isEmpty() ? child : name + (matlab ? "." : "/") + child;
+                // MATLAB keeps the contents of cells and objects in groups such as #refs#.
+                if (link instanceof Hdf5Tree.Hard hard && !(matlab && path.startsWith("#"))) {
+                  try {
+                    collect(tree, tree.header(hard.address(), path), path, seen, names);
+                  } catch (IOException e) {
+                    // It is listed, so that no other array passes for the only one. Reading it says
+                    // why not.
+                    names.add(path);
+                  }
+                }
+              });
     }
-    return names;
+  }
+
+  /** The rows of a sparse matrix, which MATLAB stores as a group; null for anything else. */
+  private static @Nullable Number sparseRows(Hdf5Tree tree, @Nullable ObjectHeader node) {
+    return node != null && tree.attribute(node, "MATLAB_sparse") instanceof Number rows
+        ? rows
+        : null;
+  }
+
+  @Override
+  public DMatrixSparseCSC readSparse(String name) throws IOException {
+    Number rows;
+    boolean empty;
+    try (FileChannel channel = openChannel()) {
+      Hdf5Tree tree = checked(() -> new Hdf5Tree(channel));
+      rows =
+          checked(() -> Optional.ofNullable(sparseRows(tree, tree.find(pathOf(name)))))
+              .orElse(null);
+      empty = checked(() -> tree.find(pathOf(name + ".data")) == null);
+    }
+    if (rows == null) {
+      throw notSparse(name);
+    }
+    double[] starts = SparseEntries.numbers(read(name + ".jc"));
+    var entries = new SparseEntries(rows.doubleValue(), starts.length - 1);
+    if (!empty) {
+      entries.addCompressed(
+          starts,
+          SparseEntries.numbers(read(name + ".ir")),
+          SparseEntries.numbers(read(name + ".data")),
+          false);
+    }
+    return entries.toMatrix();
+  }
+
+  private String pathOf(String name) {
+    return matlab ? name.replace('.', '/') : name;
   }
 
   @Override
@@ -140,39 +191,33 @@ public final class Hdf5Archive implements NamedArrays {
   }
 
   private Dataset find(FileChannel channel, String name) throws IOException {
-    Node node = checked(() -> lookUp(new HdfFile(channel), matlab ? name.replace('.', '/') : name));
-    if (node instanceof ExternalLink link) {
-      throw new IOException(
-          "'" + name + "' is a link to " + link.getTargetPath() + "; read that file");
-    } else if (node instanceof Dataset dataset && checked(() -> numbersOf(dataset) != null)) {
-      return dataset;
+    Optional<Dataset> found =
+        checked(
+            () -> {
+              var tree = new Hdf5Tree(channel);
+              ObjectHeader node = tree.find(pathOf(name));
+              if (sparseRows(tree, node) != null) {
+                throw SparseEntries.notSamples("'" + name + "'");
+              }
+              return Optional.ofNullable(node)
+                  .map(header -> tree.dataset(header, name))
+                  .filter(dataset -> numbersOf(dataset) != null);
+            });
+    if (found.isEmpty()) {
+      throw noArrayNamed(name);
     }
-    throw noArrayNamed(name);
+    return found.get();
   }
 
-  /** The node of this name, or else the file. */
-  private static Node lookUp(HdfFile file, String name) {
-    Node node = file;
-    for (String part : name.split("/", -1)) {
-      if (!part.isEmpty() && !(node instanceof ExternalLink)) {
-        Node child = node instanceof Group group ? group.getChild(part) : null;
-        if (child == null) {
-          return file;
-        }
-        node = child instanceof SoftLink link ? link.getTarget() : child;
-      }
-    }
-    return node;
-  }
-
-  private ArrayHeader header(Dataset dataset) {
+  private ArrayHeader header(Dataset dataset) throws IOException {
     Numbers numbers = Objects.requireNonNull(numbersOf(dataset));
     List<Integer> dimensions =
         new ArrayList<>(Arrays.stream(dataset.getDimensions()).boxed().toList());
     if (matlab) {
       Collections.reverse(dimensions);
     }
-    return new ArrayHeader(numbers.code, numbers.order, matlab, dimensions, 0);
+    var plain = new ArrayHeader(numbers.code, numbers.order, matlab, dimensions, 0);
+    return matlab ? plain : NetCdf.described(plain, dataset);
   }
 
   private @Nullable Numbers numbersOf(Dataset dataset) {
@@ -180,6 +225,7 @@ public final class Hdf5Archive implements NamedArrays {
     String matlabClass = kind == null ? "double" : String.valueOf(kind.getData());
     // MATLAB stores text, objects and the size of an empty array as numbers too.
     if (dataset.isScalar()
+        || NetCdf.isOnlyADimension(dataset)
         || !MATLAB_NUMBERS.matcher(matlabClass).matches()
         || (matlab && dataset.getAttribute("MATLAB_empty") != null)) {
       return null;

@@ -1,56 +1,40 @@
 package io.github.bayesrisk.internal.io.arrays;
 
-import io.github.bayesrisk.internal.io.Codecs;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
-import io.jhdf.api.dataset.ChunkedDataset;
-import io.jhdf.dataset.DatasetBase;
-import io.jhdf.exceptions.HdfException;
-import io.jhdf.filter.BitShuffleFilter;
-import io.jhdf.filter.ByteShuffleFilter;
-import io.jhdf.filter.Filter;
-import io.jhdf.filter.Lz4Filter;
-import io.jhdf.filter.LzfFilter;
-import io.jhdf.filter.PipelineFilterWithData;
+import io.jhdf.dataset.chunked.Chunk;
+import io.jhdf.dataset.chunked.ChunkedDatasetBase;
 import io.jhdf.object.message.FillValueMessage;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Assembles rows of a chunked dataset, on all cores. jHDF's own slices ignore the fill value and
  * the checksums.
  */
 final class Hdf5Chunks {
-  /** HDF5's numbers for its filters. */
-  private static final int DEFLATE = 1;
-
-  private static final int FLETCHER = 3;
-  private static final List<Filter> OTHER_FILTERS =
-      List.of(new ByteShuffleFilter(), new LzfFilter(), new Lz4Filter(), new BitShuffleFilter());
-
   /** Enough at a time to keep all cores busy. */
   private static final int SLAB_BYTES = 1 << 22;
 
-  private final ChunkedDataset dataset;
-  private final List<PipelineFilterWithData> filters;
+  private final ChunkedDatasetBase dataset;
+  private final Hdf5ChunkIndex stored;
+  private final Hdf5Filters filters;
   private final int[] lengths;
   private final int[] chunk;
   private final int elementBytes;
   private final int chunkBytes;
   private final int rowBytes;
 
-  Hdf5Chunks(ChunkedDataset dataset) {
+  Hdf5Chunks(ChunkedDatasetBase dataset) throws IOException {
     this.dataset = dataset;
-    filters = dataset.getFilters();
+    stored = new Hdf5ChunkIndex(dataset);
     lengths = dataset.getDimensions();
     chunk = dataset.getChunkDimensions();
     elementBytes = dataset.getDataType().getSize();
     chunkBytes = Arrays.stream(chunk).reduce(elementBytes, Math::multiplyExact);
+    filters = new Hdf5Filters(dataset.getHeader(), chunkBytes);
     rowBytes = Math.toIntExact(dataset.getSizeInBytes() / lengths[0]);
   }
 
@@ -106,75 +90,22 @@ final class Hdf5Chunks {
   }
 
   private byte[] decode(int[] corner) {
-    byte[] bytes;
-    try {
-      bytes = dataset.getRawChunkBuffer(corner).array();
-    } catch (HdfException e) {
-      // jHDF has no other way to say that a chunk was never written.
-      if (String.valueOf(e.getMessage()).startsWith("No chunk with offset")) {
-        return filled();
-      }
-      throw e;
+    Chunk found = stored.at(corner);
+    if (found == null) {
+      return filled();
     }
+    ByteBuffer bytes =
+        dataset.getHdfFile().getHdfBackingStorage().map(found.getAddress(), found.getSize());
     try {
-      for (int i = filters.size() - 1; i >= 0; i--) {
-        bytes = undo(filters.get(i), bytes);
-      }
-      if (bytes.length != chunkBytes) {
-        throw new IOException("it is damaged: a chunk has the wrong size");
-      }
-      return bytes;
+      return filters.undo(bytes.array(), found.getFilterMask());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private byte[] undo(PipelineFilterWithData filter, byte[] stored) throws IOException {
-    if (filter.getId() == FLETCHER) {
-      return verified(stored);
-    } else if (filter.getId() == DEFLATE) {
-      // A checksum may have been added before the compression.
-      boolean summed =
-          filters.subList(0, filters.indexOf(filter)).stream()
-              .anyMatch(earlier -> earlier.getId() == FLETCHER);
-      byte[] bytes = new byte[chunkBytes + (summed ? Integer.BYTES : 0)];
-      if (Codecs.inflate(stored, bytes) < bytes.length) {
-        throw new EOFException();
-      }
-      return bytes;
-    }
-    return OTHER_FILTERS.stream()
-        .filter(known -> known.getId() == filter.getId())
-        .findAny()
-        .orElseThrow(
-            () ->
-                new IOException(
-                    "its filter " + filter.getName() + " is not supported; save it with gzip"))
-        .decode(stored, filter.getFilterData());
-  }
-
-  /** Without its last four bytes, Fletcher's two sums of big-endian words modulo 65,535. */
-  private static byte[] verified(byte[] stored) throws IOException {
-    int length = stored.length - Integer.BYTES;
-    long sum = 0;
-    long sumOfSums = 0;
-    for (int i = 0; i < length; i += 2) {
-      sum += ((stored[i] & 0xFF) << Byte.SIZE) | (i + 1 < length ? stored[i + 1] & 0xFF : 0);
-      sum -= sum >= 0xFFFF ? 0xFFFF : 0;
-      sumOfSums += sum;
-    }
-    ByteBuffer expected = ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN);
-    if (expected.getChar(length) % 0xFFFF != sum
-        || expected.getChar(length + 2) % 0xFFFF != sumOfSums % 0xFFFF) {
-      throw new IOException("it is damaged: the checksum of a chunk is wrong");
-    }
-    return Arrays.copyOf(stored, length);
-  }
-
   private byte[] filled() {
     byte[] values = new byte[chunkBytes];
-    for (FillValueMessage fill :
-        ((DatasetBase) dataset).getHeader().getMessagesOfType(FillValueMessage.class)) {
+    for (FillValueMessage fill : dataset.getHeader().getMessagesOfType(FillValueMessage.class)) {
       for (int at = 0; fill.isFillValueDefined() && at < values.length; at += elementBytes) {
         fill.getFillValue().get(0, values, at, elementBytes);
       }

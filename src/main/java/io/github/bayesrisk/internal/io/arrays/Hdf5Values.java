@@ -1,9 +1,9 @@
 package io.github.bayesrisk.internal.io.arrays;
 
 import io.jhdf.api.Dataset;
-import io.jhdf.api.dataset.ChunkedDataset;
 import io.jhdf.api.dataset.ContiguousDataset;
 import io.jhdf.dataset.DatasetBase;
+import io.jhdf.dataset.chunked.ChunkedDatasetBase;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,9 @@ final class Hdf5Values extends InputStream {
           "the array was created, but its values were never written or lie in other files");
     }
     chunks =
-        dataset instanceof ChunkedDataset chunked && length > 0 ? new Hdf5Chunks(chunked) : null;
+        dataset instanceof ChunkedDatasetBase chunked && length > 0
+            ? new Hdf5Chunks(chunked)
+            : null;
     address =
         dataset instanceof ContiguousDataset whole && length > 0
             ? whole.getDataAddress() + dataset.getHdfFile().getUserBlockSize()

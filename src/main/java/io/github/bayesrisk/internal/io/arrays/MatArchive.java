@@ -13,6 +13,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.ejml.data.DMatrixSparseCSC;
+import org.jspecify.annotations.Nullable;
 import us.hebi.matlab.mat.format.BufferAllocator;
 import us.hebi.matlab.mat.format.Mat5;
 import us.hebi.matlab.mat.format.Mat5Reader;
@@ -75,8 +77,28 @@ public final class MatArchive implements NamedArrays {
   }
 
   @Override
+  public DMatrixSparseCSC readSparse(String name) throws IOException {
+    if (!(find(name) instanceof Sparse matrix)) {
+      throw notSparse(name);
+    } else if (matrix.isComplex()) {
+      throw SparseEntries.complex();
+    }
+    var entries = new SparseEntries(matrix.getNumRows(), matrix.getNumCols());
+    return Failures.inLibrary(
+        "MAT",
+        () -> {
+          matrix.forEach((row, column, real, imaginary) -> entries.add(row, column, real));
+          return entries.toMatrix();
+        });
+  }
+
+  private @Nullable Matrix find(String name) throws IOException {
+    return load(header -> (name + ".").startsWith(header.getName() + ".")).get(name);
+  }
+
+  @Override
   public Samples read(String name) throws IOException {
-    Matrix matrix = load(header -> (name + ".").startsWith(header.getName() + ".")).get(name);
+    Matrix matrix = find(name);
     if (matrix == null) {
       throw noArrayNamed(name);
     }

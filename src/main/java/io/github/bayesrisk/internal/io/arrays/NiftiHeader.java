@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -165,8 +166,8 @@ public record NiftiHeader(ArrayHeader array, List<Integer> voxels, Geometry geom
         false,
         dimensions,
         (int) Math.max(at.size + EXTENDER, offset),
-        scaled ? scale.get(0) : 1,
-        scaled ? scale.get(1) : 0);
+        scaled ? new Packing(scale.get(0), scale.get(1), Set.of()) : Packing.NONE,
+        true);
   }
 
   private static List<Double> reals(ByteBuffer bytes, boolean wide, int offset, int count) {

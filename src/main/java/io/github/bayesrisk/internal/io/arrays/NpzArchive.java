@@ -21,6 +21,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.ejml.data.DMatrixSparseCSC;
 
 /** A zip archive of {@code .npy} arrays. It is open only while one of them is being read. */
 public final class NpzArchive implements NamedArrays {
@@ -91,6 +92,30 @@ public final class NpzArchive implements NamedArrays {
   @Override
   public List<String> names() {
     return List.copyOf(entries.keySet());
+  }
+
+  @Override
+  public Samples readOnly() throws IOException {
+    if (ScipySparse.matches(names())) {
+      throw SparseEntries.notSamples("it");
+    }
+    return NamedArrays.super.readOnly();
+  }
+
+  @Override
+  public DMatrixSparseCSC readOnlySparse() throws IOException {
+    if (!ScipySparse.matches(names())) {
+      throw new IOException(
+          "it holds dense arrays, not what scipy.sparse.save_npz writes: use SampleFiles.read");
+    }
+    return new ScipySparse(this).read();
+  }
+
+  @Override
+  public DMatrixSparseCSC readSparse(String name) throws IOException {
+    throw ScipySparse.matches(names())
+        ? new IOException("its one sparse matrix has no name: read it without one")
+        : notSparse(name);
   }
 
   @Override
