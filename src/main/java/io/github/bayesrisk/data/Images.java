@@ -2,6 +2,7 @@ package io.github.bayesrisk.data;
 
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.ComponentColorModel;
@@ -80,6 +81,10 @@ final class Images {
       boolean translucent) {
     static Pixels of(BufferedImage image) {
       ColorModel model = image.getColorModel();
+      if (model.getColorSpace().getType() == ColorSpace.TYPE_CMYK) {
+        throw Require.invalid(
+            "an image is CMYK, whose black would pass for alpha: convert it to RGB");
+      }
       int width = image.getWidth();
       int bands = model.getNumComponents();
       int colours =

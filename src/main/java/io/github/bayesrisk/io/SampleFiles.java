@@ -281,19 +281,23 @@ public final class SampleFiles {
   }
 
   /**
-   * Writes NIfTI with the voxel size, orientation and position of another file, so that viewers lay
-   * the two over each other. Two channels are written as complex numbers.
+   * Writes NIfTI or TIFF with the voxel size of another such file, so that viewers lay the two over
+   * each other. NIfTI also gets its orientation and position, and two channels are written as
+   * complex numbers. TIFF also gets its bits, and becomes floats only where they would clip the
+   * samples.
    *
-   * @param path ends in {@code .nii} or {@code .nii.gz}
-   * @param source a NIfTI file with the samples' depth, height and width
+   * @param path ends in {@code .nii}, {@code .nii.gz}, {@code .tif} or {@code .tiff}
+   * @param source a file of that format with the samples' height and width, and for NIfTI their
+   *     depth
    * @throws IllegalArgumentException if the source has another size
    * @throws UncheckedIOException if the source cannot be read, or writing fails
    */
   public static void writeLike(Samples samples, Path path, Path source) {
-    if (!Set.of("nii", "nii.gz").contains(FileNames.suffix(path))) {
-      throw wrongSuffix(path, ".nii or .nii.gz");
+    switch (FileNames.suffix(path)) {
+      case "nii", "nii.gz" -> writing(path, () -> NiftiFiles.writeLike(samples, path, source));
+      case "tif", "tiff" -> writing(path, () -> TiffWriter.writeLike(samples, path, source));
+      default -> throw wrongSuffix(path, ".nii, .nii.gz, .tif or .tiff");
     }
-    writing(path, () -> NiftiFiles.writeLike(samples, path, source));
   }
 
   private static Samples readArray(Path path, ArrayHeader.Parser parser) throws IOException {

@@ -120,6 +120,19 @@ public final class TableFormat {
   }
 
   /**
+   * These columns hold categories, such as a site or a treatment. Each becomes a column of 0 and 1
+   * for each of its levels, with a name such as {@code site=north}. A model keeps those names, so a
+   * table that is later read the same way may lack levels, and a level that is new to the model is
+   * refused.
+   */
+  public TableFormat withCategories(String... columns) {
+    return with(
+        next ->
+            next.categories =
+                Stream.concat(settings.categories.stream(), Stream.of(columns)).toList());
+  }
+
+  /**
    * Rows with an empty cell, or one such as NA or NaN, are left out. Read paired tables with the
    * same format, and their rows stay lined up: see {@code Samples.pairedWith}.
    */
@@ -163,6 +176,7 @@ public final class TableFormat {
     add.accept("columns", settings.included);
     add.accept("all columns but", settings.excluded);
     add.accept("all", settings.allRows ? "rows" : null);
+    add.accept("categories", settings.categories.isEmpty() ? null : settings.categories);
     add.accept("row labels", settings.rowLabels);
     add.accept(
         "missing cells",

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.internal.moments;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.samples.Indicators;
 import io.github.bayesrisk.internal.support.Names;
 import java.util.List;
 
@@ -11,7 +12,7 @@ public final class NamedColumns {
   /** The samples with just these columns, in this order. One that they lack is refused by name. */
   public static Samples align(Samples samples, List<String> names) {
     return Names.differ(names, samples.columnNames())
-        ? samples.columns(names.toArray(String[]::new))
+        ? Indicators.completed(samples, names).columns(names.toArray(String[]::new))
         : samples;
   }
 }

@@ -6,12 +6,15 @@ import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.FileNames;
 import io.github.bayesrisk.internal.io.FileVersion;
 import io.github.bayesrisk.internal.io.NumberType;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.IndexColorModel;
 import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,6 +39,7 @@ final class DecodedImages {
   private static final Pattern DAMAGE =
       Pattern.compile("(?i)truncated|premature|corrupt JPEG data: (bad|found)");
 
+  private static final int PNG_SIGNATURE_BYTES = 8;
   private static final String PNG_METADATA = "javax_imageio_png_1.0";
 
   private interface Use<T> {
@@ -46,6 +50,7 @@ final class DecodedImages {
 
   static Picture picture(FileVersion file) throws IOException {
     byte[] bytes = Files.readAllBytes(file.path());
+    requireOneFrame(bytes);
     Orientation orientation = JpegMarkers.orientation(bytes);
     return withJdkReader(
         bytes,
@@ -64,6 +69,29 @@ final class DecodedImages {
         });
   }
 
+  static IOException otherColours() {
+    return new IOException(
+        "its colours, such as CMYK or Lab, are not supported; convert it to RGB");
+  }
+
+  /** An animated PNG counts its frames in a chunk that the decoder passes over. */
+  private static void requireOneFrame(byte[] file) throws IOException {
+    ByteBuffer chunks = ByteBuffer.wrap(file);
+    boolean png = file.length > PNG_SIGNATURE_BYTES && file[1] == 'P';
+    // A chunk is its length, its name, its content and a checksum.
+    for (long at = PNG_SIGNATURE_BYTES;
+        png && at + 3 * Integer.BYTES <= file.length;
+        at += Integer.toUnsignedLong(chunks.getInt((int) at)) + 3 * Integer.BYTES) {
+      String name =
+          new String(file, (int) at + Integer.BYTES, Integer.BYTES, StandardCharsets.US_ASCII);
+      if (name.equals("acTL") && chunks.getInt((int) at + 2 * Integer.BYTES) > 1) {
+        throw new IOException(
+            "it is an animated PNG, which is not supported; save its frames as a TIFF stack or a"
+                + " folder of images");
+      }
+    }
+  }
+
   private static BufferedImage decode(Path path, ColorModel model) throws IOException {
     return withJdkReader(
         Files.readAllBytes(path),
@@ -79,8 +107,9 @@ final class DecodedImages {
   private static ImageTypeSpecifier typeOf(ImageReader reader) throws IOException {
     List<ImageTypeSpecifier> types = new ArrayList<>();
     reader.getImageTypes(0).forEachRemaining(types::add);
-    if (types.isEmpty()) {
-      throw new IOException("its colours, such as CMYK, are not supported; convert it to RGB");
+    if (types.isEmpty()
+        || types.get(0).getColorModel().getColorSpace().getType() == ColorSpace.TYPE_CMYK) {
+      throw otherColours();
     }
     ImageTypeSpecifier first = types.get(0);
     Stream<ImageTypeSpecifier> indexed =

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.FileNames;
 import io.github.bayesrisk.internal.io.FileVersion;
+import io.github.bayesrisk.internal.io.ForeignFormats;
 import io.github.bayesrisk.internal.io.ImageShapes;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
@@ -14,7 +15,6 @@ import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.IndexColorModel;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads an image or a folder of them. */
@@ -95,9 +96,13 @@ public final class ImageFiles {
   }
 
   private static List<Picture> picturesOf(List<Path> files) {
-    return Parallel.map(
-            files.size(), i -> Failures.reading(files.get(i), () -> picturesOf(files.get(i))))
-        .stream()
+    var tiffs = new TiffStack();
+    // Headers are read in parallel. TIFFs are then grouped in order, as several may make one stack.
+    List<Failures.Reading<List<Picture>>> opened =
+        Parallel.map(
+            files.size(), i -> Failures.reading(files.get(i), () -> open(files.get(i), tiffs)));
+    return IntStream.range(0, files.size())
+        .mapToObj(i -> Failures.reading(files.get(i), opened.get(i)))
         .flatMap(List::stream)
         .toList();
   }
@@ -147,16 +152,17 @@ public final class ImageFiles {
             && Arrays.equals(a.getComponentSize(), b.getComponentSize()));
   }
 
-  private static List<Picture> picturesOf(Path path) throws IOException {
-    FileVersion file = FileVersion.of(path);
+  private static Failures.Reading<List<Picture>> open(Path path, TiffStack tiffs)
+      throws IOException {
     if (OTHER_IMAGES.contains(FileNames.suffix(path))) {
+      ForeignFormats.refuse(path, "");
       throw new IOException("its format is not supported; convert it to PNG or TIFF");
+    } else if (TiffFile.isTiff(path)) {
+      tiffs.open(path);
+      return () -> tiffs.pictures(path);
     }
-    boolean tiff;
-    try (InputStream in = Files.newInputStream(path)) {
-      tiff = TiffDirectory.matches(in.readNBytes(4));
-    }
-    return tiff ? TiffStack.pictures(file) : List.of(DecodedImages.picture(file));
+    Picture picture = DecodedImages.picture(FileVersion.of(path));
+    return () -> List.of(picture);
   }
 
   /** The rule is applied here, and not left to {@link Samples#ofImages}, to name the files. */

@@ -35,7 +35,10 @@ final class TiffDirectory {
     SAMPLES_PER_PIXEL(277),
     ROWS_PER_STRIP(278),
     STRIP_BYTE_COUNTS(279),
+    X_RESOLUTION(282),
+    Y_RESOLUTION(283),
     PLANAR_CONFIGURATION(284),
+    RESOLUTION_UNIT(296),
     PREDICTOR(317),
     COLOUR_MAP(320),
     TILE_WIDTH(322),
@@ -168,6 +171,17 @@ final class TiffDirectory {
   int number(Tag tag, int otherwise) {
     long[] numbers = numbers(tag);
     return numbers.length == 0 ? otherwise : (int) Math.min(Integer.MAX_VALUE, numbers[0]);
+  }
+
+  /** A field's one fraction, or 1 if it has none that is positive. */
+  double ratio(Tag tag) {
+    Field field = fields.get(tag);
+    double ratio =
+        field == null || field.values.limit() != Long.BYTES
+            ? 1
+            : (double) unsigned(field.values, 0, Integer.BYTES)
+                / (double) unsigned(field.values, Integer.BYTES, Integer.BYTES);
+    return ratio > 0 && Double.isFinite(ratio) ? ratio : 1;
   }
 
   String description() {

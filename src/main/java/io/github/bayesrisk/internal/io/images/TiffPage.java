@@ -35,7 +35,9 @@ final class TiffPage {
 
   private static final int SIGNED = 2;
   private static final int PALETTE = 3;
+  private static final int CMYK = 5;
   private static final int YCBCR = 6;
+  private static final int LAB = 8;
   private static final int LZW = 5;
   private static final int PACK_BITS = 32773;
   private static final int ZSTD = 50000;
@@ -99,7 +101,9 @@ final class TiffPage {
     blockWidth = tiled ? fields.number(Tag.TILE_WIDTH, 0) : width;
     offsets = fields.numbers(tiled ? Tag.TILE_OFFSETS : Tag.STRIP_OFFSETS);
     byteCounts = fields.numbers(tiled ? Tag.TILE_BYTE_COUNTS : Tag.STRIP_BYTE_COUNTS);
-    if (fields.number(Tag.IMAGE_DEPTH, 1) > 1) {
+    if (photometric == CMYK || photometric == LAB) {
+      throw DecodedImages.otherColours();
+    } else if (fields.number(Tag.IMAGE_DEPTH, 1) > 1) {
       throw new IOException(
           "it keeps several slices in one page, which is not supported; save it as a stack of"
               + " pages");
@@ -139,6 +143,19 @@ final class TiffPage {
 
   ByteOrder order() {
     return fields.order();
+  }
+
+  String description() {
+    return fields.description();
+  }
+
+  /** Whether its bands are stored one after another. */
+  boolean isPlanar() {
+    return planes > 1;
+  }
+
+  boolean isColour() {
+    return photometric == RGB;
   }
 
   /** Whether the last band is alpha, and the only one beyond the colours. */

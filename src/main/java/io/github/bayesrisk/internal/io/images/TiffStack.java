@@ -1,127 +1,135 @@
 package io.github.bayesrisk.internal.io.images;
 
+import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.FileNames;
-import io.github.bayesrisk.internal.io.FileVersion;
-import io.github.bayesrisk.internal.io.images.TiffDirectory.Tag;
+import io.github.bayesrisk.internal.io.NumberType;
 import io.github.bayesrisk.internal.support.Memory;
 import java.awt.image.ColorModel;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.DoubleUnaryOperator;
 
-/** Groups the pages of a TIFF into samples. Thumbnails, overviews and masks are left out. */
+/** Groups the pages of TIFFs into samples, as ImageJ, OME or tifffile described them. */
 final class TiffStack {
-  /** The bits of NewSubfileType for a reduced copy and for a transparency mask. */
-  private static final int NO_PAGE = 0b101;
+  /** The files so far, so that each is opened once. */
+  private final Map<Path, TiffFile> files = new ConcurrentHashMap<>();
 
-  /** The same in the older SubfileType. */
-  private static final int REDUCED = 2;
+  /** The pages that are in a sample already, as one of another file's stack may be. */
+  private final Set<Plane> taken = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  private final FileVersion file;
-  private final List<TiffPage> pages = new ArrayList<>();
-  private final String description;
-  private final int count;
-
-  private TiffStack(FileVersion file) throws IOException {
-    this.file = file;
-    try (var bytes = new OpenFile(file.path())) {
-      List<TiffDirectory> directories = TiffDirectory.read(bytes, Integer.MAX_VALUE);
-      for (int i = 0; i < directories.size(); i++) {
-        TiffDirectory fields = directories.get(i);
-        if ((fields.number(Tag.NEW_SUBFILE_TYPE, 0) & NO_PAGE) == 0
-            && fields.number(Tag.SUBFILE_TYPE, 1) != REDUCED) {
-          pages.add(new TiffPage(fields, i));
-        }
-      }
-      if (pages.isEmpty()) {
-        throw new IOException(
-            "its pages are only previews, as in a camera's raw file; export the image as a plain"
-                + " TIFF");
-      }
-      description = directories.get(0).description();
-      // ImageJ beyond 4 GB, and MetaMorph always, give only the first page a directory.
-      TiffPage first = pages.get(0);
-      int stated =
-          Math.max(
-              Hyperstack.statedPages(description, first),
-              directories.get(0).numbers(Tag.METAMORPH_PLANES).length);
-      count = pages.size() == 1 && first.isRaw() ? Math.max(1, stated) : pages.size();
-      for (TiffPage page : pages) {
-        page.requireWithin(bytes.size(), count - pages.size());
-      }
-    }
+  /** Reads a file's directories. Several threads may call this. */
+  TiffFile open(Path path) {
+    return files.computeIfAbsent(path, unused -> Failures.reading(path, () -> TiffFile.open(path)));
   }
 
-  static List<Picture> pictures(FileVersion file) throws IOException {
-    var stack = new TiffStack(file);
+  /** The samples that have a page in this file, less those that an earlier call gave. */
+  List<Picture> pictures(Path path) throws IOException {
+    TiffFile file = open(path);
+    var imageJ = new ImageJLayout(file.description());
+    boolean microscopy = imageJ.isPresent() || OmeLayout.describes(file.description());
+    Optional<DoubleUnaryOperator> calibration = imageJ.calibration();
     List<Picture> pictures = new ArrayList<>();
-    for (int[][] sample : Hyperstack.samples(stack.description, stack.page(0), stack.count)) {
-      pictures.add(stack.picture(sample));
+    for (Plane[][] sample :
+        taken.containsAll(file.pages()) ? List.<Plane[][]>of() : samples(file)) {
+      if (!taken.contains(sample[0][0])) {
+        Arrays.stream(sample).forEach(slice -> Collections.addAll(taken, slice));
+        pictures.add(picture(sample, microscopy, calibration));
+      }
     }
     return pictures;
   }
 
-  private TiffPage page(int number) {
-    return pages.get(Math.min(number, pages.size() - 1));
+  private List<Plane[][]> samples(TiffFile file) throws IOException {
+    var imageJ = new ImageJLayout(file.description());
+    if (OmeLayout.describes(file.description())) {
+      return new OmeLayout(file, this::open).samples();
+    }
+    return imageJ.isPresent() && file.pages().size() > 1
+        ? imageJ.samples(file.pages())
+        : TifffileLayout.samples(file.pages());
   }
 
-  /** The sample whose pages have these numbers, by slice and then by channel. */
-  private Picture picture(int[][] numbers) throws IOException {
-    TiffPage first = page(numbers[0][0]);
-    for (int number : Arrays.stream(numbers).flatMapToInt(Arrays::stream).toArray()) {
-      TiffPage page = page(number);
-      if (page.height != first.height
-          || page.width != first.width
-          || page.bands != first.bands
-          || page.type != first.type
-          || page.bits != first.bits) {
+  /** The sample of these planes, which are by slice and then by channel. */
+  private static Picture picture(
+      Plane[][] planes, boolean microscopy, Optional<DoubleUnaryOperator> stated)
+      throws IOException {
+    Plane first = planes[0][0];
+    for (Plane plane : Arrays.stream(planes).flatMap(Arrays::stream).toList()) {
+      if (!plane.isLike(first)) {
         throw new IOException(
-            "page " + (number + 1) + " differs in size or type from the other channels and slices");
+            "page "
+                + (plane.number() + 1)
+                + " differs in size or type from the other channels and slices");
       }
     }
-    int channels = numbers[0].length;
-    if ((double) numbers.length * channels * first.length() > Memory.MAX_ARRAY) {
+    TiffPage page = first.page();
+    int channels = planes[0].length;
+    Optional<DoubleUnaryOperator> calibration = stated.filter(line -> Rasters.isPixels(page.type));
+    NumberType type = calibration.isPresent() ? NumberType.FLOAT32 : page.type;
+    if ((double) planes.length * channels * first.length() / page.type.bytes() * type.bytes()
+        > Memory.MAX_ARRAY) {
       throw new IOException("its channels and slices together pass the limit of 2 GB a sample");
     }
-    // To ImageJ a palette is only a way to display measured values.
-    ColorModel palette = channels > 1 || Hyperstack.isImageJ(description) ? null : first.palette();
+    boolean asPage = channels == 1 && first.hasPagesBands();
+    // In microscopy, and over more than 8 bits, a palette is only a way to display measured values.
+    ColorModel palette = asPage && !microscopy && page.bits <= Byte.SIZE ? page.palette() : null;
     ColorModel model =
         palette != null
             ? palette
-            : Rasters.model(
-                first.type, first.bits, channels * first.bands, channels == 1 && first.hasAlpha());
+            : Rasters.model(type, page.bits, channels * first.bands(), asPage && page.hasAlpha());
     return new Picture(
-        file,
-        FileNames.of(file.path())
-            + (numbers[0][0] > 0 ? ", page " + (numbers[0][0] + 1) + "," : ""),
-        numbers.length,
-        first.height,
-        first.width,
+        first.file(),
+        FileNames.of(first.file().path())
+            + (first.number() > 0 ? ", page " + (first.number() + 1) + "," : ""),
+        planes.length,
+        first.height(),
+        first.width(),
         model,
-        () ->
-            Rasters.image(
-                read(numbers),
-                first.order(),
-                first.type,
-                model,
-                numbers.length * first.height,
-                first.width));
+        () -> {
+          byte[] stored = read(planes);
+          byte[] numbers = calibration.map(line -> calibrated(stored, page, line)).orElse(stored);
+          return Rasters.image(
+              numbers, page.order(), type, model, planes.length * first.height(), first.width());
+        });
   }
 
-  private byte[] read(int[][] numbers) throws IOException {
-    TiffPage first = page(numbers[0][0]);
-    int channels = numbers[0].length;
-    if (numbers.length * channels == 1) {
-      return read(numbers[0][0]);
+  private static byte[] calibrated(byte[] stored, TiffPage page, DoubleUnaryOperator line) {
+    ByteBuffer numbers = ByteBuffer.wrap(stored).order(page.order());
+    ByteBuffer values =
+        ByteBuffer.allocate(stored.length / page.type.bytes() * Float.BYTES).order(page.order());
+    for (int i = 0; values.hasRemaining(); i++) {
+      values.putFloat((float) line.applyAsDouble(page.type.get(numbers, i)));
     }
-    byte[] sample = new byte[numbers.length * channels * first.length()];
-    int pixel = first.bands * first.type.bytes();
-    for (int slice = 0; slice < numbers.length; slice++) {
+    return values.array();
+  }
+
+  private static byte[] read(Plane[][] planes) throws IOException {
+    Plane first = planes[0][0];
+    int channels = planes[0].length;
+    if (planes.length * channels == 1) {
+      return first.numbers().run();
+    }
+    byte[] sample = new byte[planes.length * channels * first.length()];
+    int pixel = first.bands() * first.page().type.bytes();
+    for (int slice = 0; slice < planes.length; slice++) {
       for (int channel = 0; channel < channels; channel++) {
+        Plane plane = planes[slice][channel];
+        if (!plane.file().equals(first.file())) {
+          plane.file().requireUnchanged();
+        }
         TiffRows.interleave(
-            read(numbers[slice][channel]),
-            first.height * first.width,
+            plane.numbers().run(),
+            first.height() * first.width(),
             pixel,
             sample,
             slice * channels * first.length() + channel * pixel,
@@ -129,9 +137,5 @@ final class TiffStack {
       }
     }
     return sample;
-  }
-
-  private byte[] read(int number) throws IOException {
-    return page(number).read(file.path(), Math.max(0, number - pages.size() + 1));
   }
 }

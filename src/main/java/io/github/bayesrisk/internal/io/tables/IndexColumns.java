@@ -4,6 +4,7 @@ import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,6 +23,7 @@ final class IndexColumns {
   private static final int STEPS = 2;
 
   private final List<String> names;
+  private final IntPredicate isCategory;
   private final boolean hasHeader;
   private final boolean firstIsUnnamed;
   private final boolean[] countsUp;
@@ -29,7 +31,9 @@ final class IndexColumns {
   private final double[] previous;
   private long rows;
 
-  IndexColumns(List<String> names, boolean hasHeader, boolean firstIsUnnamed) {
+  IndexColumns(
+      List<String> names, boolean hasHeader, boolean firstIsUnnamed, IntPredicate isCategory) {
+    this.isCategory = isCategory;
     this.hasHeader = hasHeader;
     this.firstIsUnnamed = firstIsUnnamed;
     this.names = names;
@@ -57,6 +61,9 @@ final class IndexColumns {
     for (int column = 0; names.size() > 1 && column < names.size(); column++) {
       Parallel.stopIfInterrupted();
 
+      if (isCategory.test(column)) {
+        continue;
+      }
       if (dates[column]
           || (column == 0 && hasHeader && firstIsUnnamed)
           || (countsUp[column]

@@ -4,8 +4,10 @@ import io.github.bayesrisk.internal.support.Require;
 import java.nio.CharBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Watches a table's rows for a spreadsheet's totals and means, which would spoil a fit. */
 final class SummaryRows {
@@ -22,18 +24,23 @@ final class SummaryRows {
 
   private final Matcher label = LABEL.matcher("");
   private final int[] unread;
+
+  /** Where the numbers lie among the values of a row. */
+  private final int[] positions;
+
   private final double[] sums;
   private long rows;
   private long line;
   private boolean lastIsSum;
 
-  /** For a table of this width, of which these columns are read. */
-  SummaryRows(int width, int[] columns) {
+  /** For a table of this width, of which these columns are read, some of them as categories. */
+  SummaryRows(int width, int[] columns, IntPredicate isCategory) {
+    positions = IntStream.range(0, columns.length).filter(isCategory.negate()).toArray();
     var read = new BitSet();
-    Arrays.stream(columns).forEach(read::set);
+    Arrays.stream(positions).forEach(j -> read.set(columns[j]));
     read.flip(0, width);
     unread = read.stream().toArray();
-    sums = new double[columns.length];
+    sums = new double[positions.length];
   }
 
   /** Takes a row, whose values start at this offset. */
@@ -41,8 +48,8 @@ final class SummaryRows {
     requireUnlabelled(row);
     lastIsSum = true;
     for (int j = 0; j < sums.length; j++) {
-      lastIsSum &= Math.abs(sums[j] - values[offset + j]) < ROUNDING * Math.abs(sums[j]);
-      sums[j] += values[offset + j];
+      lastIsSum &= Math.abs(sums[j] - values[offset + positions[j]]) < ROUNDING * Math.abs(sums[j]);
+      sums[j] += values[offset + positions[j]];
     }
     rows++;
     line = row.line();

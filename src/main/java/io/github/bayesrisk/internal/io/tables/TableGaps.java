@@ -5,6 +5,7 @@ import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.moments.MissingCells;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.samples.Indicators;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.Arrays;
 import java.util.List;
@@ -33,9 +34,9 @@ final class TableGaps {
     return MISSING.matcher(cell).matches();
   }
 
-  /** Notes a cell that holds no number. False if it must be refused. */
-  boolean accept(String cell, int row, int column) {
-    if (format.missing == TableSettings.Missing.REFUSE || !isMissing(cell)) {
+  /** Notes a cell that has no value. False if it must be refused. */
+  boolean accept(int row, int column) {
+    if (format.missing == TableSettings.Missing.REFUSE) {
       return false;
     }
     rows.add(row);
@@ -43,8 +44,12 @@ final class TableGaps {
     return true;
   }
 
-  /** The samples, which hold zeros in those cells, once the policy is applied. */
-  Samples resolve(Samples samples, List<String> labels) {
+  /**
+   * The samples, which hold zeros in those cells, once the policy is applied.
+   *
+   * @param places where each column that was read lies in the samples
+   */
+  Samples resolve(Samples samples, List<String> labels, int[] places) {
     int[] gapRows = rows.build().toArray();
     if (format.missing == TableSettings.Missing.DROP_ROWS) {
       Samples kept = samples.withoutRows(Arrays.stream(gapRows).distinct().toArray());
@@ -59,10 +64,13 @@ final class TableGaps {
       return samples;
     }
     int[] gapColumns = columns.build().toArray();
-    DMatrixRMaj table = samples.toMatrix();
+    SignalMoments given =
+        format.fillFrom == null ? null : Contents.MOMENTS.open(format.fillFrom);
+    Samples complete = given == null ? samples : Indicators.completed(samples, given.names());
+    DMatrixRMaj table = complete.toMatrix();
     int[] counts = new int[table.numCols];
     for (int k = 0; k < gapRows.length; k++) {
-      table.set(gapRows[k], gapColumns[k], Double.NaN);
+      table.set(gapRows[k], places[gapColumns[k]], Double.NaN);
       if (++counts[gapColumns[k]] == table.numRows && format.fillFrom == null) {
         throw Require.invalid(
             "column '%s' has no number to estimate from: leave it out with withoutColumns, or give"
@@ -70,16 +78,15 @@ final class TableGaps {
             labels.get(gapColumns[k]));
       }
     }
-    if (format.fillFrom == null) {
+    if (given == null) {
       MissingCells.fill(table);
     } else {
-      SignalMoments moments =
-          Contents.MOMENTS.open(format.fillFrom).alignedTo(samples.columnNames());
-      Expect.shape(moments.shape(), "the table's rows", samples.shape());
+      SignalMoments moments = given.alignedTo(complete.columnNames());
+      Expect.shape(moments.shape(), "the table's rows", complete.shape());
       MissingCells.fill(table, moments);
     }
-    return Samples.wrap(table, samples.shape())
-        .withColumnNames(samples.columnNames())
+    return Samples.wrap(table, complete.shape())
+        .withColumnNames(complete.columnNames())
         .withRowLabels(samples.rowLabelName(), samples.rowLabels());
   }
 }

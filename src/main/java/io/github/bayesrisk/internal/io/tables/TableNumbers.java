@@ -1,6 +1,7 @@
 package io.github.bayesrisk.internal.io.tables;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -24,6 +25,7 @@ final class TableNumbers {
 
   private static final Pattern SPACES = Pattern.compile("[\u00a0\u202f\u2009'’]");
   private static final Pattern WHOLE = Pattern.compile("-?\\d{1,15}");
+  private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
   private static final String SETTLE =
       "say which with TableFormat.auto().withDecimalMark('.') or (',')";
 
@@ -50,6 +52,9 @@ final class TableNumbers {
 
   private final boolean[] hasOther;
 
+  /** For each column, whether it has True or False. */
+  private final boolean[] hasTruth;
+
   private boolean lastWasWhole;
 
   TableNumbers(@Nullable Character mark, char separator, int width) {
@@ -57,6 +62,7 @@ final class TableNumbers {
     this.separator = separator;
     hasWhole = new boolean[width];
     hasOther = new boolean[width];
+    hasTruth = new boolean[width];
   }
 
   static boolean isNumber(String cell) {
@@ -64,6 +70,10 @@ final class TableNumbers {
         || GROUPED_BY_COMMAS.matcher(cell).matches()
         || GROUPED_BY_POINTS.matcher(cell).matches()
         || GROUPED_BY_SPACES.matcher(cell).matches();
+  }
+
+  static boolean isTruth(String cell) {
+    return TRUTH.matcher(cell).matches();
   }
 
   static boolean isWhole(String cell) {
@@ -75,13 +85,32 @@ final class TableNumbers {
     return lastWasWhole;
   }
 
-  /** The value of a cell, or NaN if it is not a number. */
+  /**
+   * The value of a cell, or NaN if it is not a number. True is 1 and False is 0, in a column that
+   * has no numbers.
+   */
   double parse(TableRows row, int column) {
     int small = row.smallWhole(column);
     lastWasWhole = small >= 0;
     double value = lastWasWhole ? small : parseText(row, column);
+    if (Double.isNaN(value)) {
+      return parseTruth(row.cell(column), column);
+    }
     (lastWasWhole ? hasWhole : hasOther)[column] = true;
+    if (hasTruth[column]) {
+      throw Require.invalid(
+          "line %d, column %d holds a number, but that column holds True or False above",
+          row.line(), column + 1);
+    }
     return value;
+  }
+
+  private double parseTruth(String cell, int column) {
+    if (!isTruth(cell) || hasWhole[column] || hasOther[column]) {
+      return Double.NaN;
+    }
+    hasTruth[column] = true;
+    return cell.equalsIgnoreCase("true") ? 1 : 0;
   }
 
   private double parseText(TableRows row, int column) {

@@ -65,9 +65,14 @@ record TablePreview(TableText text, List<Row> rows) {
         TablePreview preview = split(text.splitAt(candidates.charAt(i)), format);
         double share = preview.shareOfDigitsInNumbers();
         // Tabs count as padding, so one filled column between them suits every separator.
-        boolean tabs =
-            share == bestShare && preview.text.separator() == '\t' && preview.hasColumns();
-        best = share > bestShare || tabs ? preview : best;
+        boolean tabs = preview.text.separator() == '\t';
+        // So does a table of words, which has no digits to judge by.
+        boolean words =
+            share == 0 && preview.text.separator() != ' ' && best != null && !best.hasColumns();
+        best =
+            share > bestShare || (share == bestShare && (tabs || words) && preview.hasColumns())
+                ? preview
+                : best;
         bestShare = Math.max(share, bestShare);
       } catch (IOException e) {
         failures.add(e); // With the wrong separator, quoted cells are a syntax error.
@@ -97,7 +102,30 @@ record TablePreview(TableText text, List<Row> rows) {
               && rowsWithNumbers[0] < ENOUGH_ROWS
               && (characters[0] < ENOUGH_CHARACTERS || !enough);
         });
-    return new TablePreview(text, rows);
+    return new TablePreview(text, rowsWithNumbers[0] > 0 ? rows : withWordsAsValues(rows, format));
+  }
+
+  /**
+   * In a table with no numbers at all, True and False count as such, and so do categories below the
+   * first row. Elsewhere they must not, or a column named "true" would hide its header.
+   */
+  private static List<Row> withWordsAsValues(List<Row> rows, TableSettings format) {
+    List<Row> counted = new ArrayList<>();
+    boolean belowHeader = Boolean.FALSE.equals(format.header);
+    for (Row row : rows) {
+      boolean levels = belowHeader && !format.categories.isEmpty();
+      long values = row.cells.stream().filter(cell -> levels || TableNumbers.isTruth(cell)).count();
+      counted.add(
+          new Row(
+              row.line,
+              row.cells,
+              row.comment,
+              row.comment ? 0 : (int) values,
+              row.width,
+              row.filled));
+      belowHeader |= !row.comment && row.width == rows.get(rows.size() - 1).width;
+    }
+    return counted;
   }
 
   private boolean hasColumns() {

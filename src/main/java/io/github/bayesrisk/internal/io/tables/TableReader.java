@@ -37,6 +37,7 @@ public final class TableReader {
 
   private final List<String> rowLabels = new ArrayList<>();
   private final TableGaps gaps;
+  private final TableCategories categories;
   private final List<Samples> blocks = new ArrayList<>();
   private DMatrixRMaj block;
   private int filled;
@@ -62,9 +63,13 @@ public final class TableReader {
       labels.forEach(label -> TableText.requireLegible(label, format));
     }
     numbers = new TableNumbers(format.decimalMark, layout.text().separator(), layout.width());
-    summaries = new SummaryRows(layout.width(), columns);
+    categories =
+        new TableCategories(
+            labels, format.categories.isEmpty() ? new int[0] : find(format.categories, labels));
+    summaries = new SummaryRows(layout.width(), columns, categories::has);
     suspects =
-        new IndexColumns(labels, !layout.names().isEmpty(), layout.name(columns[0]).isEmpty());
+        new IndexColumns(
+            labels, !layout.names().isEmpty(), layout.name(columns[0]).isEmpty(), categories::has);
     block = new DMatrixRMaj(0, columns.length);
   }
 
@@ -93,14 +98,15 @@ public final class TableReader {
     }
     reader.summaries.requireNoSum();
     reader.endBlock();
-    Samples samples = Samples.concat(reader.blocks);
-
+    Samples samples =
+        reader.categories.spread(
+            Samples.concat(reader.blocks)
+                .withColumnNames(layout.names().isEmpty() ? List.of() : reader.labels));
     return reader.gaps.resolve(
-        samples
-            .withColumnNames(layout.names().isEmpty() ? List.of() : reader.labels)
-            .withRowLabels(
-                format.rowLabels == null ? "" : layout.label(reader.labelColumn), reader.rowLabels),
-        reader.labels);
+        samples.withRowLabels(
+            format.rowLabels == null ? "" : layout.label(reader.labelColumn), reader.rowLabels),
+        reader.labels,
+        reader.categories.starts());
   }
 
   private int[] choose() {
@@ -179,9 +185,17 @@ public final class TableReader {
               columns.length);
     }
     for (int j = 0; j < columns.length; j++) {
-      double value = numbers.parse(row, columns[j]);
+      boolean category = categories.has(j);
+      double value = category ? codeOf(row, j) : numbers.parse(row, columns[j]);
       boolean known = Double.isFinite(value);
-      if (!known && !gaps.accept(row.cell(columns[j]), rows, j)) {
+      if (!known && category && format.missing != TableSettings.Missing.DROP_ROWS) {
+        throw Require.invalid(
+            "%s has no level; leave such rows out with"
+                + " TableFormat.auto().withIncompleteRowsDropped(), or give the cell a level of its"
+                + " own",
+            place(row, columns[j]));
+      } else if (!known
+          && !((category || TableGaps.isMissing(row.cell(columns[j]))) && gaps.accept(rows, j))) {
         throw notANumber(row, columns[j]);
       }
       value = known ? value : 0;
@@ -199,6 +213,20 @@ public final class TableReader {
     rows++;
   }
 
+  private double codeOf(TableRows row, int position) {
+    String cell = row.cell(columns[position]);
+    TableText.requireLegible(cell, format);
+    return categories.codeOf(position, cell);
+  }
+
+  private String place(TableRows row, int column) {
+    return "line "
+        + row.line()
+        + ", column "
+        + (column + 1)
+        + (layout.name(column).isEmpty() ? "" : " (" + layout.name(column) + ")");
+  }
+
   private void endBlock() {
     blocks.add(Samples.wrap(Matrices.topView(block, filled), Shape.of(columns.length)));
     filled = 0;
@@ -207,12 +235,7 @@ public final class TableReader {
   private IllegalArgumentException notANumber(TableRows row, int column) {
     String cell = row.cell(column);
     TableText.requireLegible(cell, format);
-    String place =
-        "line "
-            + row.line()
-            + ", column "
-            + (column + 1)
-            + (layout.name(column).isEmpty() ? "" : " (" + layout.name(column) + ")");
+    String place = place(row, column);
     if (cell.isEmpty()) {
       return Require.invalid("%s is empty, but must hold a number%s", place, TableGaps.WAYS_OUT);
     }
@@ -228,7 +251,8 @@ public final class TableReader {
                         + "\")"
                     : "; if the column is not data, use TableFormat.auto().withoutColumns(\""
                         + layout.label(column)
-                        + "\"), or withRowLabels if it names the rows";
+                        + "\"), withRowLabels if it names the rows, or withCategories if it holds"
+                        + " categories";
     return Require.invalid("%s holds '%.40s', which is not a finite number%s", place, cell, advice);
   }
 }

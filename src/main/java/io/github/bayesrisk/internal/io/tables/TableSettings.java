@@ -25,6 +25,7 @@ public final class TableSettings {
   public @Nullable List<String> included;
   public @Nullable List<String> excluded;
   public @Nullable Charset charset;
+  public List<String> categories = List.of();
   public boolean allColumns;
   public boolean allRows;
   public @Nullable String rowLabels;
@@ -41,6 +42,7 @@ public final class TableSettings {
     next.included = included;
     next.excluded = excluded;
     next.charset = charset;
+    next.categories = categories;
     next.allColumns = allColumns;
     next.allRows = allRows;
     next.rowLabels = rowLabels;
