@@ -135,11 +135,22 @@ class DefaultFitTest {
             BayesRisk.denoising(
                 Samples.of(Matrices.scaleColumns(rows.copy(), scale)), Noise.perCoordinate(scale));
     assertThat(problem.apply(units).toString()).contains("their variances");
-    double[] larger = Vectors.of(12, j -> 1e6 * units[j]);
+    Function<double[], DMatrixRMaj> estimates =
+        scale ->
+            Matrices.scaleColumns(
+                problem
+                    .apply(scale)
+                    .optimalMap()
+                    .apply(Samples.of(Matrices.scaleColumns(rows.copy(), scale)))
+                    .toMatrix(),
+                Vectors.reciprocals(scale));
+    assertClose(estimates.apply(Vectors.of(12, j -> 1e6 * units[j])), estimates.apply(units), 1e-6);
+    // The prior is the same in any units. Its weight moves a little, as it minimises the risk in
+    // those that are given.
     assertClose(
-        problem.apply(larger).optimalMap().toMatrix(),
-        problem.apply(units).optimalMap().toMatrix(),
-        1e-6);
+        estimates.apply(Vectors.of(12, j -> Math.pow(1000, -(j % 4)))),
+        estimates.apply(units),
+        0.01);
   }
 
   @Test

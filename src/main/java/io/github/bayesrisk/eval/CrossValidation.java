@@ -103,6 +103,9 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
    * 4-fold cross-validation. The ridge is chosen first, and then the rank: the best of 1 to 16, 24,
    * 32, 48, … 256 and no limit. Above 2,666 samples, not every fold is used.
    *
+   * <p>A target of a table that is clearly better off with a ridge of its own gets one. A column
+   * that varies only by rounding counts as constant.
+   *
    * <p>Flat samples are {@linkplain BayesRisk#standardised standardised} within each fold, so the
    * predictions are the same in any units. The map works in yours.
    *
@@ -162,7 +165,10 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
     return PredictionIntervals.of(map, level, Samples.wrap(residuals, map.outputShape()));
   }
 
-  /** The held-out R² of each target, as one sample with the targets' names. */
+  /**
+   * The held-out R² of each target, as one sample with the targets' names. A constant target gets
+   * 1.
+   */
   public Samples heldOutRSquared() {
     return Metrics.rSquaredOfEach(heldOut.get().inputs(), heldOut.get().targets());
   }

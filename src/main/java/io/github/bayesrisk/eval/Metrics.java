@@ -7,11 +7,13 @@ import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
+import io.github.bayesrisk.internal.samples.ConstantColumns;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.samples.InStep;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.Supplier;
@@ -36,6 +38,9 @@ public final class Metrics {
   interface Metric {
     double score(Samples truths, Samples estimates, int index);
   }
+
+  /** An estimate that is this close, relatively, is exact but for the rounding of floats. */
+  private static final double ROUNDING = 1e-6;
 
   private Metrics() {}
 
@@ -87,8 +92,8 @@ public final class Metrics {
   /**
    * R² of each column on its own, which unlike {@link #rSquared} does not depend on their units.
    *
-   * @return one sample, with the truth's column names
-   * @throws IllegalArgumentException if a true column is constant
+   * @return one sample, with the truth's column names. A constant column has no R², and as in
+   *     scikit-learn gets 1 if it is estimated exactly and otherwise 0
    */
   public static Samples rSquaredOfEach(Samples truth, Samples estimate) {
     Samples.Pairs both = comparable(truth, estimate);
@@ -97,17 +102,28 @@ public final class Metrics {
             () -> "R² of " + truth,
             "take a slice of the samples",
             () -> {
-              DMatrixRMaj real = both.inputs().toMatrix();
+              DMatrixRMaj real = ConstantColumns.levelled(both.inputs()).toMatrix();
               DMatrixRMaj estimated = both.targets().toMatrix();
               return Vectors.of(
                   real.numCols,
                   j ->
-                      Determination.of(
+                      rSquaredOfColumn(
                           Matrices.columns(real, j, j + 1), Matrices.columns(estimated, j, j + 1)));
             });
     return Samples.wrap(Matrices.rowView(scores), truth.shape())
         .withColumnNames(truth.columnNames())
         .withRowLabels("score", List.of("R²"));
+  }
+
+  private static double rSquaredOfColumn(DMatrixRMaj truth, DMatrixRMaj estimate) {
+    double first = truth.get(0);
+    if (Arrays.stream(truth.data).anyMatch(value -> value != first)) {
+      return Determination.of(truth, estimate);
+    }
+    return Arrays.stream(estimate.data)
+            .allMatch(value -> Math.abs(value - first) <= ROUNDING * Math.abs(first))
+        ? 1
+        : 0;
   }
 
   /**

@@ -78,16 +78,22 @@ final class NestedErrors {
 
   /** The same for any one estimator, without holding all its estimates. */
   static double meanError(BayesRisk problem, Estimator estimator, Samples observed, Samples truth) {
+    return Vectors.sum(meanErrorOfEach(problem, estimator, observed, truth));
+  }
+
+  /** The part of that error in each value of the target. */
+  static double[] meanErrorOfEach(
+      BayesRisk problem, Estimator estimator, Samples observed, Samples truth) {
     Projection target = Contents.of(problem).statement().target();
     return meanOverBlocks(
         observed,
         target.align("the true samples", truth),
-        1,
+        target.size(),
         (inputs, truths) -> {
           DMatrixRMaj errors = target.align("the estimates", estimator.apply(inputs)).toMatrix();
           CommonOps_DDRM.subtractEquals(errors, truths.toMatrix());
-          return new double[] {Matrices.squaredNorm(target.standardise(errors))};
-        })[0];
+          return Matrices.columnSquaredNorms(target.standardise(errors));
+        });
   }
 
   private double[] atEveryRank(Samples observed, Samples truth) {

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.eval;
 
 import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
@@ -14,16 +15,19 @@ import io.github.bayesrisk.internal.support.DecadeSearch;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Chooses the ridge of a regression, and then its rank, by its errors on folds. */
+/**
+ * Chooses the ridge of a regression, and then its rank, by its errors on folds. A target of a table
+ * that this choice serves badly gets a ridge of its own.
+ */
 final class RidgeSearch {
   /** Once this many samples have been held out, more folds would only take time. */
   private static final int ENOUGH_HELD_OUT = 2000;
@@ -46,10 +50,27 @@ final class RidgeSearch {
    */
   private static final int RESIDUAL_FOLDS = 10;
 
+  /**
+   * A ridge of this many times the start leaves little but the mean, as suits a target of noise.
+   */
+  private static final double NO_FIT = 1e4;
+
   /** One fold: the problem from the other samples, and what it is scored on. */
   private record Fold(BayesRisk problem, Samples inputs, Samples targets) {
-    double unlimitedError(double ridge) {
-      return NestedErrors.meanError(problem, problem.withRidge(ridge)::estimate, inputs, targets);
+    double[] errorsOf(Estimator estimator) {
+      return NestedErrors.meanErrorOfEach(problem, estimator, inputs, targets);
+    }
+
+    double[] unlimitedErrors(double ridge) {
+      return errorsOf(problem.withRidge(ridge)::estimate);
+    }
+  }
+
+  /** A ridge, and a rank if it is limited. */
+  private record Choice(double ridge, OptionalInt rank) {
+    LowRankMap solve(BayesRisk problem) {
+      BayesRisk regularised = problem.withRidge(ridge);
+      return rank.isPresent() ? regularised.optimalMap(rank.getAsInt()) : regularised.optimalMap();
     }
   }
 
@@ -57,7 +78,15 @@ final class RidgeSearch {
   private final Samples inputs;
   private final Samples targets;
   private final List<Fold> folds;
-  private final Map<Double, Double> unlimitedErrors = new HashMap<>();
+
+  /** The ridge from which every search steps by half decades. */
+  private final double start;
+
+  /**
+   * For each ridge that was tried, by its half decades from the start, the errors of each target on
+   * each fold, at unlimited rank.
+   */
+  private final Map<Long, List<double[]>> tried = new TreeMap<>();
 
   /** If it is to {@code standardise}, it does so for whichever of the two sides is flat. */
   RidgeSearch(Samples.Pairs pairs, Folds division, boolean standardise) {
@@ -66,6 +95,13 @@ final class RidgeSearch {
     targets = pairs.targets();
     Expect.paired(inputs, "inputs", targets, "targets");
     folds = folds(division);
+    // Half the squared distance between randomly paired inputs is their variance.
+    Samples unlabelled = inputs.withRowLabels("", List.of());
+    double variance =
+        standardise && inputs.shape().isFlat()
+            ? 1
+            : Metrics.mse(unlabelled, unlabelled.shuffle(0)).mean() / 2;
+    start = variance > 0 ? variance / 10 : 1;
   }
 
   private Samples joined() {
@@ -96,42 +132,76 @@ final class RidgeSearch {
 
   /** Takes the seed of finer folds for the residuals, if the caller has not chosen the folds. */
   CrossValidation choose(OptionalLong residualSeed) {
-    // Half the squared distance between randomly paired inputs is their variance.
-    Samples unlabelled = inputs.withRowLabels("", List.of());
-    double variance =
-        standardise && inputs.shape().isFlat()
-            ? 1
-            : Metrics.mse(unlabelled, unlabelled.shuffle(0)).mean() / 2;
-    double ridge = DecadeSearch.minimise(this::unlimitedError, variance > 0 ? variance / 10 : 1, 1);
-    BayesRisk problem = problem(inputs, targets).withRidge(ridge);
-    int[] ranks =
-        IntStream.iterate(
-                1,
-                rank -> rank < problem.maximumRank() && rank <= MAX_LIMITED_RANK,
-                rank -> rank < EVERY_RANK ? rank + 1 : rank + Integer.highestOneBit(rank) / 2)
-            .toArray();
-    double[] errors = limitedErrors(ridge, ranks);
-    OptionalInt best =
-        IntStream.range(0, ranks.length)
-            .filter(i -> errors[i] <= unlimitedError(ridge))
-            .reduce((a, b) -> errors[b] < errors[a] ? b : a);
-    Function<BayesRisk, LowRankMap> solve =
-        each -> best.isPresent() ? each.optimalMap(ranks[best.getAsInt()]) : each.optimalMap();
+    BayesRisk problem = problem(inputs, targets);
+    double ridge = DecadeSearch.minimise(this::unlimitedError, start, 1);
+    var shared = new Choice(ridge, bestRank(ridge, problem.maximumRank()));
+    OwnRidges own = ownRidges(shared);
+    if (own.count() > 0 && shared.rank.isPresent()) {
+      // A limit on the rank does part of the ridge's work, so a smaller ridge may serve them all.
+      OptionalInt rank = shared.rank;
+      var retuned =
+          new Choice(
+              DecadeSearch.minimise(
+                  each -> Vectors.sum(errorsOf(new Choice(each, rank))), ridge, 1),
+              rank);
+      OwnRidges remaining = ownRidges(retuned);
+      if (remaining.count() < own.count()) {
+        shared = retuned;
+        own = remaining;
+      }
+    }
+    Function<BayesRisk, LowRankMap> solve = own.after(shared::solve);
     LowRankMap map = solve.apply(problem);
     String description =
         String.format(
             Locale.ROOT,
-            "%s, with rank and ridge %.3g by cross-validation",
+            "%s, with rank and ridge %.3g by cross-validation%s",
             map.description(),
-            ridge);
-    var heldOut =
-        new Lazy<>(() -> predictions(residualSeed, each -> solve.apply(each.withRidge(ridge))));
+            shared.ridge,
+            own);
+    var heldOut = new Lazy<>(() -> predictions(residualSeed, solve));
     return new CrossValidation(
         "ridge",
-        ridge,
+        shared.ridge,
         map.withDescription(description),
         () -> Metrics.squaredError(heldOut.get().inputs(), heldOut.get().targets()).mean(),
         heldOut::get);
+  }
+
+  private OptionalInt bestRank(double ridge, int maximum) {
+    int[] ranks =
+        IntStream.iterate(
+                1,
+                rank -> rank < maximum && rank <= MAX_LIMITED_RANK,
+                rank -> rank < EVERY_RANK ? rank + 1 : rank + Integer.highestOneBit(rank) / 2)
+            .toArray();
+    double[] errors = limitedErrors(ridge, ranks);
+    return IntStream.range(0, ranks.length)
+        .filter(i -> errors[i] <= unlimitedError(ridge))
+        .reduce((a, b) -> errors[b] < errors[a] ? b : a)
+        .stream()
+        .map(i -> ranks[i])
+        .findAny();
+  }
+
+  /** The pixels of an image always share their choice. */
+  private OwnRidges ownRidges(Choice shared) {
+    if (!targets.shape().isFlat() || targets.shape().size() == 1) {
+      return OwnRidges.NONE;
+    }
+    errorsAt(NO_FIT * start);
+    return OwnRidges.choose(
+        errorsOf(shared),
+        folds.stream().mapToInt(fold -> fold.inputs().count()).sum(),
+        tried.keySet().stream().map(step -> start * Math.pow(10, step / 2.0)).toList(),
+        ridge -> mean(errorsAt(ridge)));
+  }
+
+  private double[] errorsOf(Choice choice) {
+    return mean(
+        choice.rank.isPresent()
+            ? folds.stream().map(fold -> fold.errorsOf(choice.solve(fold.problem()))).toList()
+            : errorsAt(choice.ridge));
   }
 
   /** True targets, and their predictions by fits that did not see them. */
@@ -150,10 +220,20 @@ final class RidgeSearch {
   }
 
   private double unlimitedError(double ridge) {
-    return unlimitedErrors.computeIfAbsent(
-        ridge,
-        unused ->
-            folds.stream().mapToDouble(fold -> fold.unlimitedError(ridge)).sum() / folds.size());
+    return Vectors.sum(mean(errorsAt(ridge)));
+  }
+
+  private List<double[]> errorsAt(double ridge) {
+
+    return tried.computeIfAbsent(
+        Math.round(2 * Math.log10(ridge / start)),
+        unused -> folds.stream().map(fold -> fold.unlimitedErrors(ridge)).toList());
+  }
+
+  private static double[] mean(List<double[]> ofFolds) {
+    double[] mean = new double[ofFolds.get(0).length];
+    ofFolds.forEach(errors -> Vectors.addScaled(mean, 1.0 / ofFolds.size(), errors));
+    return mean;
   }
 
   private double[] limitedErrors(double ridge, int[] ranks) {
@@ -163,7 +243,8 @@ final class RidgeSearch {
       double[] own =
           NestedErrors.of(fold.problem().withRidge(ridge), ranks, fold.inputs(), fold.targets());
       if (i == 0
-          && Arrays.stream(own).min().orElseThrow() > HOPELESS * fold.unlimitedError(ridge)) {
+          && Arrays.stream(own).min().orElseThrow()
+              > HOPELESS * Vectors.sum(errorsAt(ridge).get(0))) {
         Arrays.fill(errors, Double.POSITIVE_INFINITY);
         break;
       }

@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Householder;
+import io.github.bayesrisk.internal.samples.ConstantColumns;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
@@ -45,7 +46,9 @@ public final class PairedMoments {
     Expect.paired(inputs, "inputs", targets, "targets");
     // Inputs and targets may be on different scales, and their projections keep track of that.
     return of(
-        inputs.withUnit(Scale.Unit.NUMBERS).beside(targets.withUnit(Scale.Unit.NUMBERS)),
+        ConstantColumns.levelled(inputs)
+            .withUnit(Scale.Unit.NUMBERS)
+            .beside(ConstantColumns.levelled(targets).withUnit(Scale.Unit.NUMBERS)),
         inputs.shape().size());
   }
 

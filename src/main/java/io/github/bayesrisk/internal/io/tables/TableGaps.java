@@ -64,8 +64,7 @@ final class TableGaps {
       return samples;
     }
     int[] gapColumns = columns.build().toArray();
-    SignalMoments given =
-        format.fillFrom == null ? null : Contents.MOMENTS.open(format.fillFrom);
+    SignalMoments given = format.fillFrom == null ? null : Contents.MOMENTS.open(format.fillFrom);
     Samples complete = given == null ? samples : Indicators.completed(samples, given.names());
     DMatrixRMaj table = complete.toMatrix();
     int[] counts = new int[table.numCols];

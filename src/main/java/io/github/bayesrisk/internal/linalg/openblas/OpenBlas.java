@@ -8,8 +8,11 @@ import static org.bytedeco.openblas.global.openblas_full.openblas_set_num_thread
 
 import io.github.bayesrisk.internal.linalg.dense.KernelChoice;
 import io.github.bayesrisk.internal.support.Parallel;
+import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 
 /**
@@ -32,7 +35,34 @@ public final class OpenBlas {
 
   private static final Semaphore GATE = new Semaphore(CALLERS, true);
 
+  /**
+   * How long the gate stays shut for the JVM to end. After that, some shutdown hook may need it.
+   */
+  private static final Duration EXIT_GRACE = Duration.ofSeconds(2);
+
+  private static volatile boolean exiting;
+
+  static {
+    try {
+      Runtime.getRuntime().addShutdownHook(new Thread(OpenBlas::shutForExit, "bayesrisk-exit"));
+    } catch (IllegalStateException e) {
+      exiting = true; // The first call comes from another shutdown hook.
+    }
+  }
+
   private OpenBlas() {}
+
+  /**
+   * As the process ends, OpenBLAS joins its threads and frees its buffers. During a call, that can
+   * hang or crash. So the JVM waits here for the calls that are running, and later ones use no
+   * threads of OpenBLAS's.
+   */
+  private static void shutForExit() {
+    exiting = true;
+    GATE.acquireUninterruptibly(CALLERS);
+    CompletableFuture.delayedExecutor(EXIT_GRACE.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+        .execute(() -> GATE.release(CALLERS));
+  }
 
   /** Loads the library, and calls LAPACK once, because some builds fail only then. */
   public static void load() {
@@ -78,7 +108,7 @@ public final class OpenBlas {
     int permits = threads > 1 ? CALLERS : 1;
     GATE.acquireUninterruptibly(permits);
     try {
-      if (threads > 1) {
+      if (threads > 1 && !exiting) {
         openblas_set_num_threads(threads);
       }
       return routine.getAsInt();
