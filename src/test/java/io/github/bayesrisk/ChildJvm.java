@@ -3,6 +3,7 @@ package io.github.bayesrisk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,13 +21,24 @@ public final class ChildJvm {
   public static String run(
       List<String> options, Predicate<String> keepJar, Class<?> main, String... arguments)
       throws Exception {
+    Process process = start(options, keepJar, main, arguments);
+    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    return output;
+  }
+
+  /** A run that the caller must see to its end. Its errors join its output. */
+  public static Process start(
+      List<String> options, Predicate<String> keepJar, Class<?> main, String... arguments)
+      throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(options);
+
     if (Runtime.version().feature() >= 24) {
       // As docs/files.md advises: the JVM itself warns about the Zstandard decoder.
       command.add("--sun-misc-unsafe-memory-access=allow");
     }
+    command.addAll(options);
     String classPath =
         Pattern.compile(File.pathSeparator)
             .splitAsStream(System.getProperty("java.class.path"))
@@ -35,9 +47,6 @@ public final class ChildJvm {
     Collections.addAll(
         command, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, main.getName());
     Collections.addAll(command, arguments);
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
+    return new ProcessBuilder(command).redirectErrorStream(true).start();
   }
 }
