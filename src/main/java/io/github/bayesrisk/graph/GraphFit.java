@@ -4,6 +4,7 @@ import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.graph.FitContent;
 import io.github.bayesrisk.internal.linalg.Determination;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
@@ -20,72 +21,32 @@ import org.ejml.data.DMatrixRMaj;
 
 /** The regression y ≈ xᵀβ + intercept that {@link GraphTotalVariation} found. */
 public final class GraphFit implements Estimator {
-  private final double[] coefficients;
-  private final double intercept;
-  private final int[] labels;
+  private final FitContent content;
   private final Penalties penalties;
-  private final Convergence convergence;
-  private final String description;
   private final List<String> featureNames;
 
   /** One name, or none. */
   private final List<String> targetNames;
 
-  private GraphFit(
-      double[] coefficients,
-      double intercept,
-      int[] labels,
-      Penalties penalties,
-      Convergence convergence,
-      String description,
-      List<String> featureNames,
-      List<String> targetNames) {
-    this.featureNames = featureNames;
-    this.targetNames = targetNames;
-    this.coefficients =
-        Require.finite("the list of coefficients", coefficients.clone(), labels.length);
-    this.intercept = intercept;
-    this.labels = labels.clone();
-    this.penalties = penalties;
-    this.convergence = convergence;
-    this.description = description;
+  GraphFit(FitContent content) {
+    this(content, List.of(), List.of());
   }
 
-  /** A fit from what its accessors gave, for reading one that was saved. */
-  public static GraphFit of(
-      double[] coefficients,
-      double intercept,
-      int[] clusterLabels,
-      Penalties penalties,
-      Convergence convergence,
-      String description) {
-    return new GraphFit(
-        coefficients,
-        intercept,
-        clusterLabels,
-        penalties,
-        convergence,
-        description,
-        List.of(),
-        List.of());
+  private GraphFit(FitContent content, List<String> featureNames, List<String> targetNames) {
+    this.content = content;
+    penalties = new Penalties(content.lasso(), content.tv(), content.smoothness());
+    this.featureNames = featureNames;
+    this.targetNames = targetNames;
   }
 
   /** The same fit with a name for each feature and one for the target. Either list may be empty. */
   public GraphFit withNames(List<String> features, List<String> target) {
-    if (!(features.isEmpty() || features.size() == labels.length) || target.size() > 1) {
+    if (!(features.isEmpty() || features.size() == content.labels().length) || target.size() > 1) {
       throw Require.invalid(
           "there are %d and %d names, but the fit has %d features and one target",
-          features.size(), target.size(), labels.length);
+          features.size(), target.size(), content.labels().length);
     }
-    return new GraphFit(
-        coefficients,
-        intercept,
-        labels,
-        penalties,
-        convergence,
-        description,
-        List.copyOf(features),
-        List.copyOf(target));
+    return new GraphFit(content, List.copyOf(features), List.copyOf(target));
   }
 
   /** The name of each feature, or an empty list. */
@@ -100,12 +61,12 @@ public final class GraphFit implements Estimator {
 
   /** β. Features that were not selected have exactly 0. */
   public double[] coefficients() {
-    return coefficients.clone();
+    return content.coefficients().clone();
   }
 
   /** The intercept, which is 0 unless one was asked for. */
   public double intercept() {
-    return intercept;
+    return content.intercept();
   }
 
   /**
@@ -114,12 +75,12 @@ public final class GraphFit implements Estimator {
    */
   public List<List<Integer>> clusters() {
     return List.copyOf(
-        IntStream.range(0, labels.length)
-            .filter(j -> labels[j] >= 0)
+        IntStream.range(0, content.labels().length)
+            .filter(j -> content.labels()[j] >= 0)
             .boxed()
             .collect(
                 Collectors.groupingBy(
-                    j -> labels[j], TreeMap::new, Collectors.toUnmodifiableList()))
+                    j -> content.labels()[j], TreeMap::new, Collectors.toUnmodifiableList()))
             .values());
   }
 
@@ -136,7 +97,7 @@ public final class GraphFit implements Estimator {
 
   /** Each feature's place in {@link #clusters}, or -1 if it was not selected. */
   public int[] clusterLabels() {
-    return labels.clone();
+    return content.labels().clone();
   }
 
   /** The penalties of this fit. */
@@ -146,30 +107,30 @@ public final class GraphFit implements Estimator {
 
   /** The objective, and how near to its minimum that is. */
   public Convergence convergence() {
-    return convergence;
+    return new Convergence(content.objective(), content.gap(), content.iterations());
   }
 
   /** How the fit was made. It is saved with the fit. */
   public String description() {
-    return description;
+    return content.description();
   }
 
   /** The prediction for each row. */
   public double[] predict(DMatrixRMaj x) {
-    if (x.numCols != coefficients.length) {
+    if (x.numCols != content.coefficients().length) {
       throw Require.invalid(
           "x is %d×%d, but must have a column for each of the %d features",
-          x.numRows, x.numCols, coefficients.length);
+          x.numRows, x.numCols, content.coefficients().length);
     }
-    double[] products = Vectors.multiply(Require.finite("x", x), coefficients);
-    return Vectors.of(products.length, i -> products[i] + intercept);
+    double[] products = Vectors.multiply(Require.finite("x", x), content.coefficients());
+    return Vectors.of(products.length, i -> products[i] + intercept());
   }
 
   /** The predictions, as samples of one value. Named features are found by name. */
   @Override
   public Samples apply(Samples features) {
     Samples observations = NamedColumns.align(features, featureNames);
-    Expect.shape(Shape.of(coefficients.length), "the observations", observations);
+    Expect.shape(Shape.of(content.coefficients().length), "the observations", observations);
     return observations
         .mapBlocks(Shape.of(1), rows -> DMatrixRMaj.wrap(rows.numRows, 1, predict(rows)))
         .withUnit(Scale.Unit.NUMBERS)
@@ -187,8 +148,8 @@ public final class GraphFit implements Estimator {
     return String.format(
         Locale.ROOT,
         "%d features selected, in %d clusters, by %s",
-        Arrays.stream(labels).filter(label -> label >= 0).count(),
+        Arrays.stream(content.labels()).filter(label -> label >= 0).count(),
         clusters().size(),
-        description);
+        description());
   }
 }

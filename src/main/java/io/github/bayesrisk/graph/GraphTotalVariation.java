@@ -3,6 +3,7 @@ package io.github.bayesrisk.graph;
 import io.github.bayesrisk.baseline.NotConvergedException;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.internal.graph.FitContent;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
 import io.github.bayesrisk.internal.samples.Expect;
@@ -229,13 +230,18 @@ public final class GraphTotalVariation {
         graph.edgeCount() == 0 && penalties.lasso() > 0 ? Lasso.solve(objective) : Optional.empty();
     Objective.Solution solution = quick.orElseGet(() -> new InteriorPoint(objective).solve());
     double[] coefficients = design.coefficients(solution.beta);
-    return GraphFit.of(
-        coefficients,
-        design.intercept(coefficients),
-        Clusters.labels(graph, solution.beta),
-        penalties,
-        solution.convergence,
-        withPenalties(penalties) + ", " + how);
+    return new GraphFit(
+        new FitContent(
+            coefficients,
+            design.intercept(coefficients),
+            Clusters.labels(graph, solution.beta),
+            penalties.lasso(),
+            penalties.tv(),
+            penalties.smoothness(),
+            solution.convergence.objective(),
+            solution.convergence.gap(),
+            solution.convergence.iterations(),
+            withPenalties(penalties) + ", " + how));
   }
 
   private FeatureGraph graph(int features) {

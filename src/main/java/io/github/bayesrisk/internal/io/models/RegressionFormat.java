@@ -1,12 +1,15 @@
 package io.github.bayesrisk.internal.io.models;
 
-import io.github.bayesrisk.graph.Convergence;
 import io.github.bayesrisk.graph.GraphFit;
-import io.github.bayesrisk.graph.Penalties;
+import io.github.bayesrisk.internal.access.Access;
+import io.github.bayesrisk.internal.graph.FitContent;
 import java.io.IOException;
 
 /** The arrays of a saved {@link GraphFit}. */
 public final class RegressionFormat {
+  private static final Access<GraphFit, FitContent> FIT =
+      new Access<>(GraphFit.class, FitContent.class);
+
   private RegressionFormat() {}
 
   public static ModelArchive.Builder add(ModelArchive.Builder archive, GraphFit fit) {
@@ -26,17 +29,18 @@ public final class RegressionFormat {
   }
 
   public static GraphFit read(ModelArchive archive) throws IOException {
-    return GraphFit.of(
-            archive.matrix("coefficients").data,
-            archive.number("intercept"),
-            archive.integers("clusters"),
-            new Penalties(
-                archive.number("lasso"), archive.number("tv"), archive.number("smoothness")),
-            new Convergence(
+    return FIT.wrap(
+            new FitContent(
+                archive.matrix("coefficients").data,
+                archive.number("intercept"),
+                archive.integers("clusters"),
+                archive.number("lasso"),
+                archive.number("tv"),
+                archive.number("smoothness"),
                 archive.number("objective"),
                 archive.number("gap"),
-                (int) archive.integer("iterations")),
-            archive.text("description"))
+                (int) archive.integer("iterations"),
+                archive.text("description")))
         .withNames(archive.names("input_names"), archive.names("output_names"));
   }
 }

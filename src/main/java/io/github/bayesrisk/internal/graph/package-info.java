@@ -1,0 +1,2 @@
+/** What a fitted regression consists of. */
+package io.github.bayesrisk.internal.graph;
