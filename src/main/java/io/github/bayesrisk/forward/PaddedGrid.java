@@ -23,6 +23,9 @@ final class PaddedGrid {
   /** Measured: a kernel with more entries that are not zero is faster by FFT. */
   private static final int MAX_DIRECT = 40;
 
+  /** The same for a signal, whose one line gains nothing from the batches of an FFT. */
+  private static final int MAX_DIRECT_IN_A_LINE = 200;
+
   /** Direct sums work on this many values at a time, which stay in the first-level cache. */
   private static final int CHUNK = 1024;
 
@@ -38,7 +41,9 @@ final class PaddedGrid {
     this.kernel = kernel;
     this.kernelLengths = kernelLengths;
     channels = shape.channels();
-    boolean byFourier = Arrays.stream(kernel).filter(weight -> weight != 0).count() > MAX_DIRECT;
+    boolean byFourier =
+        Arrays.stream(kernel).filter(weight -> weight != 0).count()
+            > (shape.isFlat() ? MAX_DIRECT_IN_A_LINE : MAX_DIRECT);
     int[] imageLengths = shape.spatialAxes();
     int rank = imageLengths.length;
     lengths = new int[rank];
