@@ -2,7 +2,9 @@ package io.github.bayesrisk.baseline;
 
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.PointSpread;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Memory;
@@ -11,6 +13,7 @@ import io.github.bayesrisk.internal.support.Ranges;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Deconvolution under photon noise (Richardson, 1972; Lucy, 1974): from a flat image, repeat x ←
@@ -46,13 +49,29 @@ public final class RichardsonLucy implements Estimator {
    * @param operator an F with no negative entry, such as a blur, a mask or tomography
    * @param iterations typically 10 to 50. More sharpen the image, and amplify its noise
    * @return the method
-   * @throws IllegalArgumentException for a kernel with a negative entry
+   * @throws IllegalArgumentException for a kernel with a negative entry, or one that {@link
+   *     PointSpread} would correct
    */
   public static RichardsonLucy of(ForwardOperator operator, int iterations) {
-    operator
-        .asConvolution()
-        .ifPresent(blur -> requireNotNegative("the kernel", blur.kernel().get(0)));
+    operator.asConvolution().ifPresent(RichardsonLucy::requirePlausible);
     return new RichardsonLucy(operator, iterations);
+  }
+
+  /** A kernel that is plainly off gives a result that is far worse than the observation. */
+  private static void requirePlausible(Convolution blur) {
+    Samples kernel = blur.kernel();
+    List<String> faults =
+        Vectors.sum(kernel.get(0)) > 0
+            ? PointSpread.of(kernel, blur.inputShape()).faults()
+            : List.of();
+    if (!faults.isEmpty()) {
+      throw Require.invalid(
+          "the kernel %s, which Richardson-Lucy would take for part of the blur: use"
+              + " Convolution.of(shape, PointSpread.of(psf, shape).kernel()). If it is meant so,"
+              + " give the operator as a FunctionOperator",
+          String.join(" and ", faults));
+    }
+    requireNotNegative("the kernel", kernel.get(0));
   }
 
   /**

@@ -18,7 +18,7 @@ import org.ejml.data.DMatrixRMaj;
  * length / 2]. The kernel is not normalised.
  *
  * <p>Time for each value is O(the kernel's entries that are not zero), or O(log size) by FFT beyond
- * 40 of them.
+ * 40 of them, or 200 in a signal.
  */
 public final class Convolution extends WorkerOperator {
   private final double[] kernel;
@@ -99,7 +99,9 @@ public final class Convolution extends WorkerOperator {
             lengths.length,
             kernel.isVolume()
                 ? ". If the images are the slices of a stack, use Samples.asVolume()"
-                : "");
+                : kernel.hasSpatialAxes() && kernel.channels() > 1
+                    ? ". If the last axis is colour, use PointSpread.of(kernel, shape).kernel()"
+                    : "");
       }
     }
     Arrays.fill(lengths, 1);

@@ -6,11 +6,8 @@ import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.internal.linalg.Selection;
-import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.support.Grid;
-import io.github.bayesrisk.internal.support.Require;
-import java.util.Arrays;
 
 /**
  * A blurred image whose border holds light from outside the frame. The scene that the kernel can
@@ -18,16 +15,13 @@ import java.util.Arrays;
  * assumption is made about the border, so a piece of an image is a problem of the same kind.
  */
 final class Deblurring implements Problem {
-  /** A kernel whose sum is below this share of its absolute sum finds edges, and is no blur. */
-  private static final double LEAST_SUM = 0.01;
-
   private final Shape shape;
   private final Convolution blur;
   private final Pieces pieces;
   private final Selection frame;
   private final Solver step;
 
-  /** For a kernel that is {@link #normalised}. */
+  /** For the kernel of a {@link PointSpread}. */
   Deblurring(Shape shape, Samples psf) {
     this.shape = shape;
     blur = Convolution.of(shape, psf);
@@ -40,27 +34,6 @@ final class Deblurring implements Problem {
     step =
         Solver.ridge(
             Convolution.of(shape.withSpatialAxes(scene), psf).withPadding(Padding.VALID), 1);
-  }
-
-  /** A copy of the kernel with a sum of 1. */
-  static Samples normalised(Samples psf) {
-    if (psf.count() != 1) {
-      throw Require.invalid(
-          "the psf is %s, but must be one sample: %s",
-          psf,
-          psf.shape().isFlat()
-              ? "Samples.asOneSample() joins its rows"
-              : "if these are its slices, use Samples.asVolume() on it and on the stack");
-    }
-    double[] kernel = psf.get(0);
-    double sum = Vectors.sum(kernel);
-    if (!(sum > LEAST_SUM * Arrays.stream(kernel).map(Math::abs).sum())) {
-      throw Require.invalid(
-          "the psf sums to %s, but a blur must have a clearly positive sum. Restoration.of takes"
-              + " any Convolution",
-          sum);
-    }
-    return psf.scaled(1 / sum).load();
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.PointSpread;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.noise.NoiseEstimate;
 import io.github.bayesrisk.internal.samples.Expect;
@@ -110,10 +111,10 @@ public final class Restoration implements Estimator {
    * @return an estimator that measures the noise of each image
    */
   public static Restoration deblurring(Samples psf) {
-    Samples kernel = Deblurring.normalised(psf);
     return new Restoration(
-        "deblurring with a " + kernel.shape() + " kernel",
-        observed -> new Deblurring(observed.shape(), kernel));
+        "deblurring with a " + psf.shape() + " kernel",
+        observed ->
+            new Deblurring(observed.shape(), PointSpread.of(psf, observed.shape()).kernel()));
   }
 
   /**
