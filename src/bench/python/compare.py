@@ -182,6 +182,9 @@ def main(wanted: list[str]) -> None:
     if wanted == ["spark"]:
         spark()
         return
+    if wanted == ["lambda"]:
+        print(java(f"{PACKAGE}.LambdaSweep"))
+        return
     if wanted == ["quality"]:
         print(java(f"{PACKAGE}.Quality"))
         return

@@ -7,8 +7,6 @@ import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
 import io.github.bayesrisk.internal.bounded.Bounds;
 import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.solve.InGroups;
-import io.github.bayesrisk.internal.solve.Periodogram;
-import io.github.bayesrisk.internal.solve.SingularSpectrum;
 import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Memory;
@@ -60,10 +58,9 @@ public final class Tikhonov implements Estimator {
    * The solver whose λ is chosen from observations alone. It assumes white noise, and can tell it
    * from the signal only if F has singular values of different sizes or more outputs than rank.
    *
-   * <p>For a convolution, or a separable or small F, it estimates the noise and the signal along
-   * each singular vector, and minimises the error in x that they imply. That takes one transform of
-   * each observation. For any other F it is generalised cross-validation, which takes about two
-   * dozen solves.
+   * <p>It estimates the noise and the signal along F's singular vectors, and minimises the error in
+   * x that they imply. For a convolution, or a separable or small F, that takes one transform of
+   * each observation. For any other F it takes about as long as a few solves.
    *
    * @param operator F
    * @param observations one or more
@@ -82,18 +79,8 @@ public final class Tikhonov implements Estimator {
 
   private double lambdaFor(Samples observations) {
     Expect.shape(operator().outputShape(), "the observations", observations);
-    return solver
-        .measurement()
-        .basis()
-        .map(basis -> basis.spectrum(observations))
-        .or(() -> operator().asConvolution().map(blur -> Periodogram.of(blur, observations)))
-        .filter(SingularSpectrum::separatesNoise)
-        .map(SingularSpectrum::bestLambda)
-        .orElseGet(
-            () ->
-                LambdaSearch.minimise(
-                    each -> GeneralisedCrossValidation.score(withLambda(each), observations),
-                    firstLambda(operator())));
+    return LambdaFromSpectrum.choose(solver.measurement(), observations)
+        .orElseGet(() -> firstLambda(operator()));
   }
 
   /**

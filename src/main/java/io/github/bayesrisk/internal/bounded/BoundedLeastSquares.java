@@ -60,12 +60,11 @@ public final class BoundedLeastSquares {
     return norm > 0 ? ProjectedGradient.NORM_MARGIN * norm * norm : 1;
   }
 
-  /** The rows of FᵀF, if F is a dense matrix. Those are the operators that ask for groups. */
+  /** The rows of FᵀF, if F is a dense matrix. */
   private Optional<double[][]> gramIfCheaper() {
     int inputs = operator.inputShape().size();
     long outputs = operator.outputShape().size();
-    boolean cheaper =
-        inputs <= Math.min(MAX_SIDE, MAX_ASPECT * outputs) && operator.newWorker().groupSize() > 1;
+    boolean cheaper = inputs <= Math.min(MAX_SIDE, MAX_ASPECT * outputs) && operator.isDense();
     return cheaper
         ? Optional.of(Matrices.toArrays(Dense.columnGram(operator.toMatrix())))
         : Optional.empty();

@@ -7,6 +7,7 @@ import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.AxisProducts;
 import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
 import io.github.bayesrisk.internal.linalg.dense.Svd;
+import io.github.bayesrisk.internal.singular.Band;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.ShortBlocks;
 import java.util.Arrays;
@@ -61,7 +62,7 @@ public final class SingularBasis {
     return Arrays.stream(axes).map(side).map(Eigenpairs::vectors).toArray(DMatrixRMaj[]::new);
   }
 
-  public SingularSpectrum spectrum(Samples observations) {
+  public List<Band> bands(Samples observations) {
     double[] squares = squaredValues();
     double[] energies = new double[squares.length];
     double[] total = {0};
@@ -76,7 +77,7 @@ public final class SingularBasis {
                 energies, 1, Matrices.columnSquaredNorms(AxisProducts.analyse(rows, left)));
           }
         });
-    return new SingularSpectrum(
+    return Band.of(
         squares,
         energies,
         observations.count(),
