@@ -204,7 +204,8 @@ public final class SampleFiles {
    *   <li>{@code .tif} is a stack for ImageJ, of 32-bit floats unless the samples are stored
    *       pixels.
    *   <li>{@code .png}, {@code .jpg} and {@code .bmp} hold one image, as {@link Samples#toImage}
-   *       rounds it. A folder, or a path with no suffix, gets one PNG for each sample.
+   *       rounds it, so a result of 16-bit pixels needs PNG. A folder, or a path with no suffix,
+   *       gets one PNG for each sample.
    * </ul>
    *
    * @param samples what to write

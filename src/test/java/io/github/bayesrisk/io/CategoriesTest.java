@@ -62,6 +62,16 @@ class CategoriesTest {
   }
 
   @Test
+  void aLevelHasOneSpelling() throws IOException {
+    assertThat(read("site,x\nZürich,1.5\nZu\u0308rich,2\n", SITES).columnNames())
+        .containsExactly("site=Zürich", "x");
+    for (String slip : List.of("South", "south.", "ｓｏｕｔｈ")) {
+      assertThatThrownBy(() -> read("site,x\nsouth,1.5\n" + slip + ",2\n", SITES))
+          .hasMessageContaining("may be one level or two");
+    }
+  }
+
+  @Test
   void levelsTravelWithASavedModel() throws IOException {
     var text = new StringBuilder("x,site,y\n");
     for (int i = 0; i < 30; i++) {

@@ -102,7 +102,8 @@ public final class PictureWriter {
         && (image.getColorModel().hasAlpha()
             || image.getColorModel().getComponentSize(0) > Byte.SIZE)) {
       throw Require.invalid(
-          "the image has alpha or 16 bits, but %s holds 8-bit grey or colour: write .png or .tif",
+          "the image has alpha or 16 bits, but %s holds 8-bit grey or colour: write .png or .tif,"
+              + " or let rescaled(black, white) choose the range that 8 bits are to show",
           format);
     }
     ImageWriter writer = ImageIO.getImageWritersByFormatName(format).next();

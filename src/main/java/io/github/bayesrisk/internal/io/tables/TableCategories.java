@@ -4,11 +4,13 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.samples.Indicators;
 import io.github.bayesrisk.internal.support.Require;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -21,7 +23,13 @@ final class TableCategories {
   /** Fewer words than in a column of numbers, because a level may well be called "none". */
   private static final Pattern MISSING = Pattern.compile("|NA|N/A|#N/A|<NA>|NaN|nan|NULL");
 
+  private static final Pattern INESSENTIAL = Pattern.compile("[\\s\\p{Cc}\\p{Cf}]|\\.$");
+
   private final List<String> names;
+
+  /** The first way in which each level was written, by its column and its plainest form. */
+  private final Map<String, String> spellings = new HashMap<>();
+
   private final BitSet chosen = new BitSet();
 
   /** For each column of categories, its levels and the code that each is held as while reading. */
@@ -43,14 +51,37 @@ final class TableCategories {
       return Double.NaN;
     }
     Map<String, Integer> levels = levelsOf(position);
-    levels.putIfAbsent(cell, levels.size() + 1);
+    Integer known = levels.get(cell);
+    if (known != null) {
+      return known;
+    }
+    // Systems differ in whether an accent is a character of its own.
+    String level = Normalizer.normalize(cell, Normalizer.Form.NFC);
+    requireOneSpelling(position, level);
+    levels.putIfAbsent(level, levels.size() + 1);
     if (levels.size() > MAX_LEVELS) {
       throw Require.invalid(
           "column '%s' has over %d levels, too many for categories: use withRowLabels if it names"
               + " the rows, or withoutColumns",
           names.get(position), MAX_LEVELS);
     }
-    return levels.getOrDefault(cell, 0);
+    return levels.getOrDefault(level, 0);
+  }
+
+  /** A slip such as "South" for "south" would silently split a level in two. */
+  private void requireOneSpelling(int position, String level) {
+    String plain =
+        INESSENTIAL
+            .matcher(Normalizer.normalize(level, Normalizer.Form.NFKC))
+            .replaceAll("")
+            .toLowerCase(Locale.ROOT);
+    String first = spellings.computeIfAbsent(position + " " + plain, unused -> level);
+    if (!first.equals(level)) {
+      throw Require.invalid(
+          "column '%s' is ambiguous: '%s' and '%s' may be one level or two; spell them alike, or"
+              + " make them differ in more than case, spaces or a full stop",
+          names.get(position), first, level);
+    }
   }
 
   private Map<String, Integer> levelsOf(int position) {
