@@ -23,6 +23,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Chooses the ridge of a regression, and then its rank, by its errors on folds. A target of a table
@@ -54,6 +55,9 @@ final class RidgeSearch {
    * A ridge of this many times the start leaves little but the mean, as suits a target of noise.
    */
   private static final double NO_FIT = 1e4;
+
+  /** Up to this many values, no step of a fit is large enough to use a second core. */
+  private static final int SMALL_TABLE = 1 << 15;
 
   /** One fold: the problem from the other samples, and what it is scored on. */
   private record Fold(BayesRisk problem, Samples inputs, Samples targets) {
@@ -112,14 +116,23 @@ final class RidgeSearch {
     List<Folds.Fold> all = division.split(joined());
     // In time order, the last folds are the most like the final fit.
     int used = Math.min(all.size(), Parallel.parts(ENOUGH_HELD_OUT, all.get(0).test().length));
-    return all.subList(all.size() - used, all.size()).stream()
-        .map(
-            each ->
-                new Fold(
-                    problem(inputs.select(each.train()), targets.select(each.train())),
-                    inputs.select(each.test()),
-                    targets.select(each.test())))
-        .toList();
+    return forEach(
+        all.subList(all.size() - used, all.size()),
+        each ->
+            new Fold(
+                problem(inputs.select(each.train()), targets.select(each.train())),
+                inputs.select(each.test()),
+                targets.select(each.test())));
+  }
+
+  /**
+   * The folds of a small table are shared among the cores. Larger ones share out their own work.
+   */
+  private <F, T> List<T> forEach(List<F> some, Function<F, T> work) {
+    long values = (long) inputs.count() * (inputs.shape().size() + targets.shape().size());
+    return values <= SMALL_TABLE
+        ? Parallel.map(some.size(), i -> work.apply(some.get(i)))
+        : some.stream().map(work).toList();
   }
 
   private BayesRisk problem(Samples someInputs, Samples someTargets) {
@@ -200,7 +213,7 @@ final class RidgeSearch {
   private double[] errorsOf(Choice choice) {
     return mean(
         choice.rank.isPresent()
-            ? folds.stream().map(fold -> fold.errorsOf(choice.solve(fold.problem()))).toList()
+            ? forEach(folds, fold -> fold.errorsOf(choice.solve(fold.problem())))
             : errorsAt(choice.ridge));
   }
 
@@ -227,7 +240,7 @@ final class RidgeSearch {
 
     return tried.computeIfAbsent(
         Math.round(2 * Math.log10(ridge / start)),
-        unused -> folds.stream().map(fold -> fold.unlimitedErrors(ridge)).toList());
+        unused -> forEach(folds, fold -> fold.unlimitedErrors(ridge)));
   }
 
   private static double[] mean(List<double[]> ofFolds) {
@@ -237,19 +250,18 @@ final class RidgeSearch {
   }
 
   private double[] limitedErrors(double ridge, int[] ranks) {
-    double[] errors = new double[ranks.length];
-    for (int i = 0; ranks.length > 0 && i < folds.size(); i++) {
-      Fold fold = folds.get(i);
-      double[] own =
-          NestedErrors.of(fold.problem().withRidge(ridge), ranks, fold.inputs(), fold.targets());
-      if (i == 0
-          && Arrays.stream(own).min().orElseThrow()
-              > HOPELESS * Vectors.sum(errorsAt(ridge).get(0))) {
-        Arrays.fill(errors, Double.POSITIVE_INFINITY);
-        break;
-      }
-      Vectors.addScaled(errors, 1.0 / folds.size(), own);
+    if (ranks.length == 0) {
+      return new double[0];
     }
-    return errors;
+    Function<Fold, double[]> ofFold =
+        fold ->
+            NestedErrors.of(fold.problem().withRidge(ridge), ranks, fold.inputs(), fold.targets());
+    double[] first = ofFold.apply(folds.get(0));
+    if (Arrays.stream(first).min().orElseThrow() > HOPELESS * Vectors.sum(errorsAt(ridge).get(0))) {
+      return Vectors.of(ranks.length, rank -> Double.POSITIVE_INFINITY);
+    }
+    return mean(
+        Stream.concat(Stream.of(first), forEach(folds.subList(1, folds.size()), ofFold).stream())
+            .toList());
   }
 }

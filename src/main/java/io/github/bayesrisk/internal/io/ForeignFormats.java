@@ -12,7 +12,11 @@ public final class ForeignFormats {
   public static final int START = 132;
 
   /** A format, known by a pattern for its first bytes or by one of its suffixes. */
-  private record Format(String name, String signature, Set<String> suffixes, String wayOut) {}
+  private record Format(String name, Pattern signature, Set<String> suffixes, String wayOut) {
+    Format(String name, String signature, Set<String> suffixes, String wayOut) {
+      this(name, Pattern.compile(signature, Pattern.DOTALL), suffixes, wayOut);
+    }
+  }
 
   private static final String TO_TIFF = "convert it to TIFF, as ImageJ can";
   private static final String TO_ARRAY = "export it as .npy or CSV";
@@ -48,9 +52,9 @@ public final class ForeignFormats {
 
   /** Refuses a file of such a format, given its first bytes as ISO 8859-1. */
   public static void refuse(Path path, String start) throws IOException {
+    String suffix = FileNames.suffix(path);
     for (Format format : FORMATS) {
-      if (format.suffixes.contains(FileNames.suffix(path))
-          || Pattern.compile(format.signature, Pattern.DOTALL).matcher(start).lookingAt()) {
+      if (format.suffixes.contains(suffix) || format.signature.matcher(start).lookingAt()) {
         throw new IOException(
             "it is " + format.name + ", which is not supported; " + format.wayOut);
       }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the entries of a Matrix Market file. EJML's reader knows neither symmetry nor patterns. */
 public final class MatrixMarket {
+  private static final Pattern START = Pattern.compile("(?is).{0,3}%%MatrixMarket");
   private static final Pattern BANNER =
       Pattern.compile(
           "(?i)%%MatrixMarket\\s+matrix\\s+(coordinate|array)\\s+(real|double|integer|unsigned-integer|pattern|complex)\\s+(general|symmetric|skew-symmetric|hermitian)");
@@ -32,7 +33,7 @@ public final class MatrixMarket {
 
   /** Whether a file starts so, with or without a byte-order mark. */
   public static boolean matches(String start) {
-    return Pattern.compile("(?i).{0,3}%%MatrixMarket").matcher(start).lookingAt();
+    return START.matcher(start).lookingAt();
   }
 
   /** The matrix, with both halves of a symmetric one. */

@@ -1,29 +1,40 @@
 package io.github.bayesrisk.internal.io.images;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a TIFF's description says in ImageJ's lines of {@code key=value}. */
-record ImageJLayout(String description) {
-  private static final Pattern SIGNATURE = Pattern.compile("(?m)^ImageJ=");
+final class ImageJLayout {
+  private static final Pattern LINE = Pattern.compile("(?m)^(\\w++)=(.*+)");
+  private static final Pattern COUNT = Pattern.compile("\\d{1,9}");
+
+  private final Map<String, String> settings = new HashMap<>();
+
+  ImageJLayout(String description) {
+    if (description.contains("ImageJ=")) {
+      LINE.matcher(description)
+          .results()
+          .forEach(line -> settings.putIfAbsent(line.group(1), line.group(2).strip()));
+    }
+  }
 
   boolean isPresent() {
-    return SIGNATURE.matcher(description).find();
+    return settings.containsKey("ImageJ");
   }
 
   Optional<String> setting(String key) {
-    Matcher line = Pattern.compile("(?m)^" + key + "=(.*)").matcher(description);
-    return isPresent() && line.find() ? Optional.of(line.group(1).strip()) : Optional.empty();
+    return Optional.ofNullable(settings.get(key));
   }
 
   int count(String key) {
     return Math.max(
-        1, setting(key).filter(value -> value.matches("\\d{1,9}")).map(Integer::valueOf).orElse(1));
+        1, setting(key).filter(COUNT.asMatchPredicate()).map(Integer::valueOf).orElse(1));
   }
 
   /** The pages that it speaks of, in a file that lists so many with so many bands each. */

@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
  */
 final class TifffileLayout {
   private static final Pattern SHAPE = Pattern.compile("^\\{\"shape\": \\[([\\d, ]{1,200})]");
+  private static final Pattern LENGTH = Pattern.compile("\\d{1,9}");
   private static final Pattern AXES = Pattern.compile("\"axes\": \"([A-Z]*YX[CS]?)\"");
 
   private final TiffPage page;
@@ -29,7 +30,7 @@ final class TifffileLayout {
     Matcher lengths = SHAPE.matcher(description);
     shape =
         lengths.find()
-            ? Pattern.compile("\\d{1,9}")
+            ? LENGTH
                 .matcher(lengths.group(1))
                 .results()
                 .map(length -> Integer.valueOf(length.group()))
