@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 
 /**
  * How far the data step trusts each value of one observation. The noise's correlations are fixed.
- * Its variances, and which clipped values count, follow the estimate from round to round.
+ * Its variances may follow the estimate from round to round.
  */
 final class DataWeights {
   /**
@@ -70,7 +70,7 @@ final class DataWeights {
     double sum = 0;
     int count = 0;
     for (int i = 0; i < variances.length; i++) {
-      if (seen.counts(i, predicted[i])) {
+      if (seen.counts(i)) {
         sum += variances[i];
         count++;
       }
@@ -81,8 +81,7 @@ final class DataWeights {
             least * least, mean * (noise.followsSignal() ? LEAST_PHOTON_VARIANCE : LEAST_VARIANCE));
     double[] weights =
         Vectors.of(
-            variances.length,
-            i -> seen.counts(i, predicted[i]) ? mean / Math.max(variances[i], floor) : 0);
+            variances.length, i -> seen.counts(i) ? mean / Math.max(variances[i], floor) : 0);
     return new Weighed(Math.sqrt(mean), new WeightedNoise(correlations, weights));
   }
 

@@ -58,7 +58,11 @@ final class Deblurring implements Problem {
         context,
         (values, own) -> {
           var seen = Observation.ofImage(values, pieces.shape(), own);
-          double[] whole = Alternation.solve(step, Rounds.forBlur(shape), seen, own);
+          double[] whole =
+              Highlights.around(
+                  step.operator(),
+                  seen,
+                  data -> Alternation.solve(step, Rounds.forBlur(shape), data, own));
           double[] result = new double[values.length];
           for (int index = 0; index < shape.channels(); index++) {
             var channel = new Selection.Channel(index, shape.channels());

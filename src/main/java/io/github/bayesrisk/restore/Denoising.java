@@ -9,7 +9,6 @@ import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.noise.Stationary;
 import io.github.bayesrisk.internal.solve.Solver;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** An image that is seen directly. */
 final class Denoising implements Problem {
@@ -64,49 +63,6 @@ final class Denoising implements Problem {
       Arrays.setAll(result, i -> stabiliser.inverse(result[i]));
       return result;
     }
-    return byChannel(values, context);
-  }
-
-  /** For independent noise. A channel that has none stays as it is. */
-  private double[] byChannel(double[] values, Context context) {
-    int channels = shape.channels();
-    int[] noisy =
-        IntStream.range(0, channels)
-            .filter(
-                c ->
-                    context.noise().ofChannel(c).gain() > 0
-                        || context.noise().ofChannel(c).sigmaAt(0) > 0)
-            .toArray();
-    Stabiliser[] stabilisers = new Stabiliser[noisy.length];
-    Arrays.setAll(stabilisers, k -> stabiliserOf(context.noise().ofChannel(noisy[k])));
-    int count = noisy.length;
-    double[] white = new double[values.length / channels * count];
-    for (int k = 0; k < count; k++) {
-      for (int i = k, from = noisy[k]; i < white.length; i += count, from += channels) {
-        white[i] = stabilisers[k].forward(values[from]);
-      }
-    }
-    double[] clean = context.denoiser().denoise(white, withChannels(pieces.shape(), count), 1);
-    double[] result = values.clone();
-    for (int k = 0; k < count; k++) {
-      for (int i = k, to = noisy[k]; i < white.length; i += count, to += channels) {
-        result[to] = stabilisers[k].inverse(clean[i]);
-      }
-    }
-    context.keepPossible(result, channels);
-    return result;
-  }
-
-  private static Stabiliser stabiliserOf(Noise noise) {
-    return noise.gain() > 0 ? new Anscombe(noise) : Stabiliser.dividingBy(noise.sigmaAt(0));
-  }
-
-  private static Shape withChannels(Shape shape, int channels) {
-    int[] axes = shape.spatialAxes();
-    return channels == shape.channels()
-        ? shape
-        : shape.isVolume()
-            ? Shape.volume(axes[0], axes[1], axes[2], channels)
-            : Shape.image(axes[0], axes[1], channels);
+    return Channelwise.denoise(values, piece, context);
   }
 }

@@ -8,9 +8,11 @@ import java.util.BitSet;
  * The values of one observation, and which of them break the model y = Fx + ε.
  *
  * <ul>
- *   <li>NaN, blank regions and alpha say nothing of the scene, and come back as they were.
+ *   <li>NaN, blank regions, wild values and alpha say nothing of the scene, and come back as they
+ *       were.
  *   <li>A hot pixel says nothing either, and is estimated from its neighbours.
- *   <li>A clipped value says only that the truth is at least as bright.
+ *   <li>A clipped value says only that the truth is at least as bright. {@link Highlights} uses
+ *       that.
  * </ul>
  */
 final class Observation {
@@ -47,18 +49,21 @@ final class Observation {
     var seen = new Observation(values);
     int channels = shape.channels();
     for (int channel = 0; channel < channels; channel++) {
-      var plane = new Plane(values, shape, channel);
       if (context.hasAlpha() && channel == channels - 1) {
-        seen.setAside(plane, channel, channels);
+        seen.setAside(channel, channels);
       } else {
-        seen.examine(plane, context.noise().ofChannel(channel), channel, channels);
+        seen.examine(
+            new Plane(values, shape, channel),
+            context.noise().ofChannel(channel),
+            channel,
+            channels);
       }
     }
     return seen;
   }
 
   /** A constant takes alpha's place, so that its edges guide nothing. */
-  private void setAside(Plane alpha, int channel, int channels) {
+  private void setAside(int channel, int channels) {
     for (int i = channel; i < original.length; i += channels) {
       kept.set(i);
       ownValues()[i] = 0;
@@ -74,6 +79,10 @@ final class Observation {
     BitSet hot = HotPixels.of(plane, noise);
     hot.andNot(unseen);
     plane.fill(hot);
+    BitSet wild = plane.wild(noise);
+    plane.fill(wild);
+    unseen.or(wild);
+    missing.or(wild);
     missing.or(still.noiseless());
     missing.stream().forEach(pixel -> kept.set(pixel * channels + channel));
     unseen.or(hot);
@@ -98,22 +107,30 @@ final class Observation {
     return values;
   }
 
-  /** Whether every value {@link #counts}, whatever is predicted. */
+  /** Other values with the same gaps, of which none is clipped. */
+  Observation withValues(double[] others) {
+    var seen = new Observation(others);
+    seen.hidden.or(hidden);
+    return seen;
+  }
+
+  /** Whether every value {@link #counts}. */
   boolean isWhole() {
-    return hidden.isEmpty() && clipped.isEmpty();
+    return hidden.isEmpty();
   }
 
-  /** Whether a value is to be fitted. A clipped one is while the prediction falls short of it. */
-  boolean counts(int index, double predicted) {
-    return !hidden.get(index) && !(clipped.get(index) && predicted >= values[index]);
+  /** Whether a value is to be fitted. */
+  boolean counts(int index) {
+    return !hidden.get(index);
   }
 
-  /**
-   * Changes an estimate of the same shape, and returns it. How far above the limit a clipped value
-   * lay is a guess, so it stays at the limit at most.
-   */
+  /** The values that lie at the sensor's limit. Do not change the set. */
+  BitSet clipped() {
+    return clipped;
+  }
+
+  /** Changes an estimate of the same shape, and returns it. */
   double[] withFlawsPutBack(double[] estimate) {
-    clipped.stream().forEach(i -> estimate[i] = Math.min(estimate[i], original[i]));
     kept.stream().forEach(i -> estimate[i] = original[i]);
     return estimate;
   }

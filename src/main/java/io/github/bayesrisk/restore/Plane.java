@@ -1,7 +1,11 @@
 package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.noise.Quantiles;
 import io.github.bayesrisk.internal.support.Grid;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -10,6 +14,12 @@ import java.util.stream.IntStream;
 final class Plane {
   /** Fewer pixels at the highest value can be chance. */
   private static final int FEWEST_CLIPPED = 8;
+
+  /** No sensor spans this many times the range of nearly all of its image. */
+  private static final double WILD = 1e6;
+
+  /** That range is taken from about this many pixels. */
+  private static final int SAMPLED = 1 << 10;
 
   /** Without the axes of length 1. */
   final Grid grid;
@@ -82,6 +92,25 @@ final class Plane {
       clipped.set(pixel, values[pixel] == highest && !ignored.get(pixel));
     }
     return clipped;
+  }
+
+  /**
+   * The pixels that lie so far from all the rest that their rounding errors would drown it, as a
+   * few fill values of 1e30 do. An image without noise has none, since it may be a few points.
+   */
+  BitSet wild(Noise noise) {
+    int count = Math.min(SAMPLED, values.length);
+    double[] some = Vectors.of(count, n -> values[Parallel.boundary(values.length, count, n)]);
+    double middle = Quantiles.of(some, 0.5);
+    double sigma = noise.sigmaAt(middle);
+    double limit = WILD * Math.max(sigma, Quantiles.of(some, 0.99) - Quantiles.of(some, 0.01));
+    var wild = new BitSet();
+    for (int pixel = 0; sigma > 0 && pixel < values.length; pixel++) {
+      if (Math.abs(values[pixel] - middle) > limit) {
+        wild.set(pixel);
+      }
+    }
+    return wild;
   }
 
   /** Fills holes from their rims inwards, each pixel with the mean of its known neighbours. */

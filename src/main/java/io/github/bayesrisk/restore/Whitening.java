@@ -47,7 +47,7 @@ final class Whitening {
    * The variance of the white noise that is as strong as the first component's at low frequencies.
    */
   static double typicalVariance(NoiseSpectrum spectrum) {
-    return Math.max(spectrum.coarse(0), FLOOR * Math.pow(spectrum.sigma(), 2));
+    return Math.max(spectrum.coarse(0), 1e-3 * Math.pow(spectrum.sigma(), 2));
   }
 
   /** The image without its noise. It overwrites the image. */
@@ -56,12 +56,15 @@ final class Whitening {
     double typical = typicalVariance(noise);
     var basis =
         new NoiseBasis(
-            noise.atLeast(c -> FLOOR * Math.max(noise.coarse(c), 1e-4 * typical)), shape);
+            noise.withoutLines().atLeast(c -> FLOOR * Math.max(noise.coarse(c), 1e-4 * typical)),
+            shape);
     // The low frequencies keep their size, so that a trained denoiser sees an ordinary image.
     double[] gains = basis.variances();
     Arrays.setAll(gains, k -> Math.sqrt(typical / gains[k]));
     Arrays.fill(gains, 0, shape.channels(), 1);
-    double[] white = Matrices.scaleColumns(basis.forward(Matrices.rowView(image)), gains).data;
+    double[] white = basis.forward(Matrices.rowView(image)).data;
+    Stripes.remove(white, new Grid(shape.spatialAxes()), noise.forShape(shape));
+    Matrices.scaleColumns(Matrices.rowView(white), gains);
     var whitening = new Whitening(shape, basis, denoiser, STRENGTH * Math.sqrt(typical));
     double[] clean = whitening.atScales(white);
     Arrays.setAll(clean, k -> clean[k] / gains[k]);

@@ -197,20 +197,15 @@ record Blocks(
     return sums;
   }
 
-  /** A component's values in some blocks, as rows, with each frequency multiplied by a gain. */
-  DMatrixRMaj values(int component, int[] indices, double[] gains) {
+  /** The mean kurtosis of the first component within some blocks, after a filter. */
+  double kurtosis(int[] indices, double[] gains) {
     var rows = new DMatrixRMaj(indices.length, table.size());
     for (int row = 0; row < indices.length; row++) {
       System.arraycopy(
-          coefficients[indices[row]][component], 0, rows.data, row * gains.length, gains.length);
+          coefficients[indices[row]][0], 0, rows.data, row * gains.length, gains.length);
     }
-    return new CosineTransform(table.perAxis(table::length), 1)
+    new CosineTransform(table.perAxis(table::length), 1)
         .inverse(Matrices.scaleColumns(rows, gains));
-  }
-
-  /** The mean kurtosis of the first component within some blocks, after a filter. */
-  double kurtosis(int[] indices, double[] gains) {
-    DMatrixRMaj rows = values(0, indices, gains);
     // A filter changes the variance at a block's border.
     int[] inside = table.offsets(table.withLengths(axis -> Math.max(1, table.length(axis) - 2)));
     int corner = table.point(axis -> table.length(axis) > 1 ? 1 : 0);

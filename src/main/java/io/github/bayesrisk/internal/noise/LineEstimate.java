@@ -2,6 +2,8 @@ package io.github.bayesrisk.internal.noise;
 
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
+import java.util.Arrays;
+import java.util.List;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -12,54 +14,92 @@ import org.ejml.data.DMatrixRMaj;
  * lines, since offsets change at every line.
  */
 final class LineEstimate {
-  /** The sums must vary this many times as much as the differences. */
-  private static final double CLEAR = 2.5;
+  /** So much of a line is summed. Over that, texture and other noise largely cancel. */
+  private static final int LENGTH = 128;
 
-  private static final double QUANTILE = 0.3;
+  /** The number of neighbouring lines in a strip. */
+  private static final int LINES = 16;
+
+  private static final int MOST_STRIPS = 24;
+
+  /** The sums must vary this many times as much as the differences. */
+  private static final double CLEAR = 3;
+
+  private static final double QUANTILE = 0.4;
 
   /** That quantile of the size of a Gaussian value. */
-  private static final double GAUSSIAN_QUANTILE = 0.3853;
+  private static final double GAUSSIAN_QUANTILE = 0.5244;
 
   private LineEstimate() {}
 
-  /** The variance of the offsets of the lines along an axis, from blocks as rows, or 0. */
-  static double of(DMatrixRMaj blocks, Grid block, int axis) {
-    int length = block.length(axis);
-    if (length == 1 || length == block.size()) {
+  /** By component and axis, the variance of the offsets of the lines along it, or 0. */
+  static double[][] of(Boxes boxes, DMatrixRMaj directions, double unit) {
+    Grid image = boxes.image();
+    double[][] variances = new double[directions.numRows][image.axes()];
+    for (int axis = 0; image.axes() > 1 && axis < image.axes(); axis++) {
+      int along = axis;
+      // Neighbouring lines are taken within a slice.
+      int across = axis == image.axes() - 1 ? axis - 1 : image.axes() - 1;
+      if (image.length(along) < 2 * LINES || image.length(across) < 3 * LINES) {
+        continue;
+      }
+      int length = Math.min(LENGTH, image.length(along) / 2 * 2);
+      Grid strip = image.withLengths(a -> a == along ? length : a == across ? LINES : 1);
+      int count = (int) Math.min(MOST_STRIPS, boxes.places(strip) / 4);
+      List<double[][]> strips = boxes.cut(strip, count);
+      for (int c = 0; c < variances.length; c++) {
+        int component = c;
+        double[] weights = Vectors.of(directions.numCols, j -> directions.get(component, j) / unit);
+        variances[c][axis] =
+            variance(
+                strips.stream()
+                    .map(box -> Boxes.sum(box, weights))
+                    .filter(values -> Double.isFinite(Vectors.sum(values)))
+                    .toList(),
+                length,
+                strip.stride(along),
+                strip.stride(across));
+      }
+    }
+    return variances;
+  }
+
+  private static double variance(List<double[]> strips, int length, int along, int across) {
+    if (strips.size() < 4) {
       return 0;
     }
-    Grid lines = block.withLengths(a -> a == axis ? 1 : block.length(a));
-    int[] starts = block.offsets(lines);
-    double[] sums = new double[blocks.numRows * starts.length];
+    double[] sums = new double[strips.size() * LINES];
     double[] differences = new double[sums.length];
     for (int line = 0; line < sums.length; line++) {
-      int start = line / starts.length * block.size() + starts[line % starts.length];
+      double[] values = strips.get(line / LINES);
       for (int i = 0; i < length; i++) {
-        double value = blocks.data[start + i * block.stride(axis)] / length;
+        double value = values[line % LINES * across + i * along] / length;
         sums[line] += value;
         differences[line] += 2 * i < length ? value : -value;
       }
     }
-    double shared = variance(sums, length, 2);
-    double own = variance(differences, length, 2);
-    // Independent offsets give one variance by changes of either order. Smooth stripes do not.
-    double byFirstOrder = variance(sums, length, 1);
-    boolean independent = shared > 0.6 * byFirstOrder && shared < 1.25 * byFirstOrder;
-    return independent && shared > CLEAR * own ? shared - own : 0;
+    double shared = variance(sums, 2, QUANTILE) / GAUSSIAN_QUANTILE / GAUSSIAN_QUANTILE;
+    double own = variance(differences, 2, QUANTILE) / GAUSSIAN_QUANTILE / GAUSSIAN_QUANTILE;
+    // Independent offsets give one variance by changes of either order, and smooth stripes do not.
+    double orders = variance(sums, 2, QUANTILE) / variance(sums, 1, QUANTILE);
+    // They are Gaussian too, whose squares have 9 times that quantile's at the 90th percentile.
+    double tails = variance(sums, 2, 0.9) / variance(sums, 2, QUANTILE);
+    boolean random = orders > 0.55 && orders < 1.6 && tails > 4 && tails < 25;
+    return random && shared > CLEAR * own ? shared - own : 0;
   }
 
-  /** The variance of independent values, from their first or second differences within runs. */
-  private static double variance(double[] values, int run, int order) {
-    int each = run - order;
-    double[] sizes =
-        Vectors.of(
-            values.length / run * each,
-            n -> {
-              int at = n / each * run + n % each;
-              return order == 1
-                  ? Math.abs(values[at] - values[at + 1]) / Math.sqrt(2)
-                  : Math.abs(values[at] - 2 * values[at + 1] + values[at + 2]) / Math.sqrt(6);
-            });
-    return Math.pow(Quantiles.of(sizes, QUANTILE) / GAUSSIAN_QUANTILE, 2);
+  /** A quantile of the squared first or second differences within strips, scaled to a variance. */
+  private static double variance(double[] values, int order, double quantile) {
+    int each = LINES - order;
+    double[] squares = new double[values.length / LINES * each];
+    Arrays.setAll(
+        squares,
+        n -> {
+          int at = n / each * LINES + n % each;
+          return order == 1
+              ? Math.pow(values[at] - values[at + 1], 2) / 2
+              : Math.pow(values[at] - 2 * values[at + 1] + values[at + 2], 2) / 6;
+        });
+    return Quantiles.of(squares, quantile);
   }
 }

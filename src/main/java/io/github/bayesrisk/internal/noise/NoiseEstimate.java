@@ -70,12 +70,12 @@ public final class NoiseEstimate {
         own.stream().allMatch(channel -> channel.agreesWith(pooled.level(), LEAST_DIFFERENCE))
             ? List.of(pooled.level())
             : own.stream().map(LevelEstimate::level).toList();
+    double[] typical = Vectors.of(colours, c -> own.get(c).typical());
     Optional<Stationary> stationary =
         observed.shape().hasSpatialAxes() && pooled.mayShowSpectrum()
-            ? Blocks.of(boxes, colours).flatMap(SpectrumEstimate::of)
+            ? SpectrumEstimate.of(boxes, colours, Vectors.norm(typical) / Math.sqrt(colours))
             : Optional.empty();
-    return new NoiseEstimate(
-        boxes, Vectors.of(colours, c -> own.get(c).typical()), levels, stationary);
+    return new NoiseEstimate(boxes, typical, levels, stationary);
   }
 
   private static boolean isMeasurable(Samples observed) {

@@ -91,6 +91,7 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
     List<double[]> whole = new ArrayList<>();
     List<double[]> remains = new ArrayList<>();
     int noiseless = 0;
+    int still = 0;
     for (double[] values : all) {
       // Exact zeros in the midst of other values are what a mask leaves. Among whole numbers they
       // are ordinary.
@@ -103,7 +104,9 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
             count(values, inner) > 0 && count(values, value -> value != values[0]) > 0 ? 1 : 0;
       } else if (count(values, absent) > 0) {
         remains.add(values);
-      } else if (!hasStillSide(values, patch)) {
+      } else if (hasStillSide(values, patch)) {
+        still++;
+      } else {
         whole.add(values);
       }
     }
@@ -122,7 +125,7 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
             .filter(run -> run.length == FEWEST_VALUES)
             .toList();
     return new NoisePatches(
-        new Grid(FEWEST_VALUES), runs.size() > 4 * noiseless ? runs : List.of(), true);
+        new Grid(FEWEST_VALUES), runs.size() > 4 * noiseless + still / 4 ? runs : List.of(), true);
   }
 
   private static int count(double[] values, DoublePredicate test) {

@@ -120,7 +120,7 @@ public final class NoiseSpectrum {
    * The same with a shape's axes and channels. Noise of one channel is drawn for each on its own,
    * and so is noise of fewer axes for each slice.
    */
-  NoiseSpectrum forShape(Shape shape) {
+  public NoiseSpectrum forShape(Shape shape) {
     int channels = shape.channels();
     int added = shape.spatialAxes().length - table.axes();
     int own = variances.length;
@@ -153,6 +153,11 @@ public final class NoiseSpectrum {
     each[own] = new double[table.size()];
     offsets[own] = new double[table.axes()];
     return new NoiseSpectrum(table, wider, each, offsets);
+  }
+
+  /** The same without the offsets of whole lines. */
+  public NoiseSpectrum withoutLines() {
+    return new NoiseSpectrum(table, directions, variances, times(0, lines));
   }
 
   /** The same with every variance multiplied by a factor. */

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
@@ -21,6 +22,9 @@ final class PatchBands {
 
   /** The highest frequencies, this share of all, measure the noise. */
   private static final double MEASURED = 0.24;
+
+  /** A patch is wild if its high band has this many times the energy of nearly all others. */
+  private static final double WILD = 1000;
 
   /** Patches are transformed this many at a time, which stay in the cache. */
   private static final int BATCH = 256;
@@ -72,7 +76,22 @@ final class PatchBands {
         bands.highs[first + row] = meanSquare(spectra.data, row * size, order, high, size);
       }
     }
-    return bands;
+    return bands.withoutWildPatches();
+  }
+
+  /** A few patches around one wild value would otherwise pass for bright ones with photon noise. */
+  private PatchBands withoutWildPatches() {
+    double limit = WILD * Quantiles.of(highs, 0.98);
+    int[] tame = IntStream.range(0, count()).filter(n -> limit == 0 || highs[n] <= limit).toArray();
+    UnaryOperator<double[]> chosen = all -> Vectors.of(tame.length, i -> all[tame[i]]);
+    return tame.length == count()
+        ? this
+        : new PatchBands(
+            unit,
+            chosen.apply(means),
+            chosen.apply(middles),
+            chosen.apply(highs),
+            chosen.apply(steps));
   }
 
   /** All the patches of several parts, in one unit. */

@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.ejml.data.DMatrixRMaj;
 
 /**
  * Measures the spectrum of noise that is not independent, in the {@link QuietBlocks}. It gives an
@@ -31,7 +30,7 @@ final class SpectrumEstimate {
   /** Channels share white noise if its first component has this many times the others' variance. */
   private static final double SHARED = 4;
 
-  /** Signs that need the blocks' values are taken from about this many. */
+  /** The kurtosis is taken from about this many values. */
   private static final int VALUES = 1 << 15;
 
   private final Blocks blocks;
@@ -48,7 +47,7 @@ final class SpectrumEstimate {
   /** By component, without the lines. */
   private final double[][] spectra;
 
-  private SpectrumEstimate(Blocks blocks) {
+  private SpectrumEstimate(Boxes boxes, Blocks blocks) {
     this.blocks = blocks;
     table = blocks.table();
     low = new Band(table, LOWEST, 0.2);
@@ -56,13 +55,7 @@ final class SpectrumEstimate {
     high = new Band(table, 0.5, 0.7);
     top = new Band(table, 0.85, 2);
     double[] ones = Vectors.of(table.size(), k -> 1);
-    int[] some = few(IntStream.range(0, blocks.count()).toArray());
-    lines =
-        byComponent(
-            component -> {
-              DMatrixRMaj values = blocks.values(component, some, ones);
-              return Vectors.of(table.axes(), axis -> LineEstimate.of(values, table, axis));
-            });
+    lines = LineEstimate.of(boxes, blocks.directions(), blocks.unit());
     // The flattest blocks give a first spectrum, by which every frequency gets an equal say.
     var judged = new Band(table, 0.1, 0.6);
     double[] plain = blocks.energies(judged, withLines(ones));
@@ -74,12 +67,17 @@ final class SpectrumEstimate {
     spectra = byComponent(component -> spectrum(component, quiet));
   }
 
-  /** The noise of the blocks, or nothing if independent noise describes it as well. */
-  static Optional<Stationary> of(Blocks blocks) {
-    return new SpectrumEstimate(blocks).choose();
+  /**
+   * The noise of the first so many channels, or nothing if independent noise describes it as well.
+   *
+   * @param independent the sigma that it has if it is independent, on a typical value
+   */
+  static Optional<Stationary> of(Boxes boxes, int channels, double independent) {
+    return Blocks.of(boxes, channels)
+        .flatMap(blocks -> new SpectrumEstimate(boxes, blocks).choose(independent / blocks.unit()));
   }
 
-  private Optional<Stationary> choose() {
+  private Optional<Stationary> choose(double independent) {
     Signs signs = signs();
     double trust = signs.trust();
     if (trust > 0) {
@@ -91,7 +89,7 @@ final class SpectrumEstimate {
             && top.mean(spectra[0]) > SHARED * others(top)
             && Arrays.stream(leading).allMatch(weight -> weight * weight < 0.8);
     return shared || Arrays.stream(lines).anyMatch(each -> Vectors.max(each) > 0)
-        ? Optional.of(noise(this::whiteNoise))
+        ? Optional.of(noise(component -> whiteNoise(component, independent)))
         : Optional.empty();
   }
 
@@ -104,8 +102,11 @@ final class SpectrumEstimate {
     return IntStream.range(0, blocks.components()).mapToObj(function).toArray(double[][]::new);
   }
 
-  private double[] whiteNoise(int component) {
-    double variance = top.mean(spectra[component]);
+  /** Small patches avoid more texture than blocks do, so they bound the components' total. */
+  private double[] whiteNoise(int component, double independent) {
+    double total = Arrays.stream(spectra).mapToDouble(top::mean).sum();
+    double share = Math.min(1, spectra.length * independent * independent / total);
+    double variance = share * top.mean(spectra[component]);
     return Vectors.of(table.size(), k -> variance);
   }
 

@@ -37,6 +37,9 @@ final class StopBand {
   /** The scene is stronger in some directions, so this multiple of its power is taken off. */
   private static final double CAUTION = 1.5;
 
+  /** A spike bends a row this many times as sharply as nine in ten of its values do. */
+  private static final double SPIKE = 6;
+
   private final Grid window;
   private final Fourier fourier;
   private final double[] taper;
@@ -71,13 +74,52 @@ final class StopBand {
     int count = (int) Math.min(apart, Math.max(4, MOST_VALUES / window.size()));
     var band = new StopBand(window);
     List<double[]> powers = new ArrayList<>();
-    for (double[][] box : boxes.cut(window, count)) {
+    List<double[][]> all = boxes.cut(window, count);
+    double[] limits =
+        Vectors.of(
+            weights.length,
+            c -> all.stream().mapToDouble(box -> highest(box[c])).max().orElseThrow());
+    for (double[][] box : all) {
       double[] sum = Boxes.sum(box, weights);
-      if (Double.isFinite(Vectors.sum(sum))) {
-        powers.add(band.power(sum));
+      if (Double.isFinite(Vectors.sum(sum))
+          && IntStream.range(0, limits.length).noneMatch(c -> isClipped(box[c], limits[c]))) {
+        powers.add(band.power(withoutSpikes(sum)));
       }
     }
     return powers.isEmpty() ? 0 : Math.sqrt(band.noise(powers, band.passed(kernel)));
+  }
+
+  private static double highest(double[] values) {
+    double highest = Double.NEGATIVE_INFINITY;
+    for (double value : values) {
+      highest = value > highest ? value : highest;
+    }
+    return highest;
+  }
+
+  /** The rim of a clipped lamp has all frequencies. An unused channel has no rim. */
+  private static boolean isClipped(double[] values, double limit) {
+    int count = 0;
+    for (double value : values) {
+      count += value == limit ? 1 : 0;
+    }
+    return count >= FEWEST && count < values.length;
+  }
+
+  /** A hot pixel has all frequencies too. It is replaced by the mean of its two neighbours. */
+  private static double[] withoutSpikes(double[] values) {
+    double[] bends = new double[values.length];
+    for (int i = 1; i + 1 < values.length; i++) {
+      bends[i] = values[i] - (values[i - 1] + values[i + 1]) / 2;
+    }
+    double limit = SPIKE * Quantiles.of(Arrays.stream(bends).map(Math::abs).toArray(), 0.9);
+    for (int i = 1; i + 1 < values.length; i++) {
+      double size = Math.abs(bends[i]);
+      if (size > limit && size > 1.5 * Math.max(Math.abs(bends[i - 1]), Math.abs(bends[i + 1]))) {
+        values[i] = (values[i - 1] + values[i + 1]) / 2;
+      }
+    }
+    return values;
   }
 
   private double[] power(double[] values) {
@@ -174,7 +216,7 @@ final class StopBand {
     return (int) (RINGS * Math.sqrt(sum));
   }
 
-  /** The mean power at some frequencies in a typical window, which no hot pixel or cut is in. */
+  /** The mean power at some frequencies in a typical window, which no cut is in. */
   private static double typical(List<double[]> powers, int[] entries) {
     double[] each =
         Vectors.of(
