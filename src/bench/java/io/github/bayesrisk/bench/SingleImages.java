@@ -129,7 +129,7 @@ public final class SingleImages {
         Locale.ROOT, "%s %s: %.1f s, %.2f dB%n", task, clean.shape(), seconds, psnr(clean, result));
   }
 
-  private static Samples shake(int index) {
+  static Samples shake(int index) {
     Samples kernel = SampleFiles.read(PHOTOS.resolve("levin-kernels.npz"), "kernel" + (index + 1));
     return kernel.count() == 1 ? kernel : kernel.asOneSample();
   }
