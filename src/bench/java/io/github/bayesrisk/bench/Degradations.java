@@ -56,12 +56,15 @@ final class Degradations {
   static Samples kernel(int radius, DoubleBinaryOperator weight) {
     int side = 2 * radius + 1;
     Samples kernel =
-        picture(Shape.of(side, side), i -> weight.applyAsDouble(Math.floorDiv(i, side) - radius, i % side - radius));
+        picture(
+            Shape.of(side, side),
+            i -> weight.applyAsDouble(Math.floorDiv(i, side) - radius, i % side - radius));
     return kernel.scaled(1 / Arrays.stream(kernel.get(0)).sum());
   }
 
   static Samples gaussian(double sigma) {
-    return kernel((int) Math.ceil(3 * sigma), (y, x) -> Math.exp(-(y * y + x * x) / 2 / sigma / sigma));
+    return kernel(
+        (int) Math.ceil(3 * sigma), (y, x) -> Math.exp(-(y * y + x * x) / 2 / sigma / sigma));
   }
 
   /** The part of the blurred image that needs nothing from outside. */
@@ -73,7 +76,8 @@ final class Degradations {
   static Samples frame(Samples image, Samples kernel) {
     int down = kernel.shape().height() / 2;
     int across = kernel.shape().width() / 2;
-    return crop(image, down, across, image.shape().height() - 2 * down, image.shape().width() - 2 * across);
+    return crop(
+        image, down, across, image.shape().height() - 2 * down, image.shape().width() - 2 * across);
   }
 
   /** The picture as it is after being written and read: "png", "16.tif", "tif" or "90.jpg". */

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Looks for pictures that {@link Restoration} makes worse. Each case draws a scene, a blur or none,
@@ -39,13 +40,15 @@ public final class HarmSweep {
     random = new SplittableRandom(seed);
   }
 
-  /** Takes a folder of grey photographs, the first seed and the number of cases. */
+  /** Takes a folder of grey photographs, and the cases, such as "7" or "0-499". */
   public static void main(String[] arguments) {
     List<Samples> photos = SingleImages.folder(arguments[0]);
     Samples colour = SampleFiles.read(SingleImages.PHOTOS.resolve("cc0/coffee.png"));
-    int first = Integer.parseInt(arguments[1]);
-    double[] gains = new double[Integer.parseInt(arguments[2])];
-    Arrays.setAll(gains, n -> new HarmSweep(first + n).run(first + n, photos, colour));
+    int[] seeds = Arrays.stream(arguments).skip(1).flatMapToInt(HarmSweep::range).toArray();
+    double[] gains =
+        Arrays.stream(seeds)
+            .mapToDouble(seed -> new HarmSweep(seed).run(seed, photos, colour))
+            .toArray();
     Arrays.sort(gains);
     System.out.printf(
         Locale.ROOT,
@@ -57,14 +60,23 @@ public final class HarmSweep {
         gains[gains.length / 2]);
   }
 
+  private static IntStream range(String text) {
+    String[] ends = text.split("-", -1);
+    return IntStream.rangeClosed(
+        Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]));
+  }
+
   private double run(int number, List<Samples> photos, Samples colour) {
     Samples scene = scene(photos, colour);
-    String flaw = choose("whole", "whole", "whole", "dim", "lamps", "hot", "corner", "frame", "NaN");
-    scene = flaw.equals("dim") ? scene.scaled(0.1) : flaw.equals("lamps") ? withLamps(scene) : scene;
+    String flaw =
+        choose("whole", "whole", "whole", "dim", "lamps", "hot", "corner", "frame", "NaN");
+    scene =
+        flaw.equals("dim") ? scene.scaled(0.1) : flaw.equals("lamps") ? withLamps(scene) : scene;
     Samples kernel = blur();
     boolean blurred = kernel.shape().size() > 1;
     Samples truth = clipped(Degradations.frame(scene, kernel));
-    double sigma = (flaw.equals("dim") ? 0.3 : 1) * 0.003 * Math.pow(blurred ? 10 : 30, random.nextDouble());
+    double sigma =
+        (flaw.equals("dim") ? 0.3 : 1) * 0.003 * Math.pow(blurred ? 10 : 30, random.nextDouble());
     Samples observed = noisy(Degradations.blurred(scene, kernel), sigma);
     Shape shape = truth.shape();
     int row = shape.width() * shape.channels();
@@ -81,7 +93,10 @@ public final class HarmSweep {
       }
       default -> {}
     }
-    String format = flaw.equals("NaN") ? choose("tif") : choose("tif", "png", "png", "16.tif", "95.jpg", "85.jpg", "70.jpg");
+    String format =
+        flaw.equals("NaN")
+            ? choose("tif")
+            : choose("tif", "png", "png", "16.tif", "95.jpg", "85.jpg", "70.jpg");
     observed = Degradations.saved(observed, format);
     Restoration restoration = blurred ? Restoration.deblurring(kernel) : Restoration.denoising();
     double before = psnr(truth, observed);
@@ -107,10 +122,12 @@ public final class HarmSweep {
 
   private Samples scene(List<Samples> photos, Samples colour) {
     Shape shape = Shape.of(SIDE, SIDE);
-    return switch (choose("photo", "photo", "photo", "photo", "colour", "colour", "phantom", "stars", "strokes")) {
+    return switch (choose(
+        "photo", "photo", "photo", "photo", "colour", "colour", "phantom", "stars", "strokes")) {
       case "photo" -> somewhereIn(photos.get(random.nextInt(photos.size())));
       case "colour" -> somewhereIn(colour);
-      case "phantom" -> each(Phantoms.generate(1, SIDE, SIDE, random.nextLong()), v -> 0.05 + 0.8 * v);
+      case "phantom" ->
+          each(Phantoms.generate(1, SIDE, SIDE, random.nextLong()), v -> 0.05 + 0.8 * v);
       case "stars" -> {
         Samples points = picture(shape, i -> random.nextInt(250) == 0 ? random.nextDouble(5) : 0);
         yield clipped(each(Convolution.of(shape, gaussian(1)).apply(points), v -> 0.05 + v));
@@ -121,7 +138,12 @@ public final class HarmSweep {
 
   private Samples somewhereIn(Samples photo) {
     Shape shape = photo.shape();
-    return crop(photo, random.nextInt(shape.height() - SIDE), random.nextInt(shape.width() - SIDE), SIDE, SIDE);
+    return crop(
+        photo,
+        random.nextInt(shape.height() - SIDE),
+        random.nextInt(shape.width() - SIDE),
+        SIDE,
+        SIDE);
   }
 
   /** A page of letters whose strokes are one pixel wide, as on a seven-segment display. */
@@ -146,7 +168,10 @@ public final class HarmSweep {
     IntPredicate lamp =
         i -> {
           for (int n = 0; n < centres.length; n += 2) {
-            if (Math.hypot(Math.floorDiv(i / channels, SIDE) - centres[n], i / channels % SIDE - centres[n + 1]) < radius) {
+            if (Math.hypot(
+                    Math.floorDiv(i / channels, SIDE) - centres[n],
+                    i / channels % SIDE - centres[n + 1])
+                < radius) {
               return true;
             }
           }
@@ -163,7 +188,8 @@ public final class HarmSweep {
   private Samples blur() {
     double size = random.nextDouble();
     double angle = random.nextDouble(Math.PI);
-    return switch (choose("sharp", "sharp", "sharp", "sharp", "Gaussian", "disc", "streak", "shake")) {
+    return switch (choose(
+        "sharp", "sharp", "sharp", "sharp", "Gaussian", "disc", "streak", "shake")) {
       case "sharp" -> kernel(0, (y, x) -> 1);
       case "Gaussian" -> gaussian(0.6 + 2 * size);
       case "disc" -> kernel(5, (y, x) -> Math.max(0, Math.min(1, 2 + 3 * size - Math.hypot(y, x))));
@@ -182,11 +208,14 @@ public final class HarmSweep {
     Shape shape = image.shape();
     long seed = random.nextLong();
     int row = shape.width() * shape.channels();
-    return switch (choose("white", "white", "photons", "smoothed", "resampled", "lines", "channels")) {
+    return switch (choose(
+        "white", "white", "photons", "smoothed", "resampled", "lines", "channels")) {
       case "white" -> Noise.white(sigma).addTo(image, seed);
       case "photons" -> Noise.poissonGaussian(2 * sigma * sigma, sigma / 4).addTo(image, seed);
-      case "smoothed" -> Noise.filtered(2.5 * sigma, gaussian(random.nextDouble(0.5, 1.2))).addTo(image, seed);
-      case "resampled" -> Noise.filtered(2 * sigma, picture(Shape.of(2, 2), i -> 0.25)).addTo(image, seed);
+      case "smoothed" ->
+          Noise.filtered(2.5 * sigma, gaussian(random.nextDouble(0.5, 1.2))).addTo(image, seed);
+      case "resampled" ->
+          Noise.filtered(2 * sigma, picture(Shape.of(2, 2), i -> 0.25)).addTo(image, seed);
       case "lines" -> {
         double[] offsets = Noise.white(sigma / 2).sample(1, Shape.of(shape.height()), seed).get(0);
         double[] values = Noise.white(sigma).addTo(image, seed + 1).get(0);
@@ -194,7 +223,8 @@ public final class HarmSweep {
       }
       default -> {
         Noise[] each = new Noise[shape.channels()];
-        Arrays.setAll(each, c -> Noise.poissonGaussian(sigma * sigma * Math.pow(4, 1 - c), sigma / 8));
+        Arrays.setAll(
+            each, c -> Noise.poissonGaussian(sigma * sigma * Math.pow(4, 1 - c), sigma / 8));
         yield Noise.perChannel(each).addTo(image, seed);
       }
     };

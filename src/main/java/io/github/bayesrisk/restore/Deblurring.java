@@ -1,11 +1,11 @@
 package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Convolution;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
-import io.github.bayesrisk.internal.linalg.Selection;
 import io.github.bayesrisk.internal.solve.Solver;
 import io.github.bayesrisk.internal.support.Grid;
 
@@ -18,8 +18,7 @@ final class Deblurring implements Problem {
   private final Shape shape;
   private final Convolution blur;
   private final Pieces pieces;
-  private final Selection frame;
-  private final Solver step;
+  private final Sharpening sharpening;
 
   /** For the kernel of a {@link PointSpread}. */
   Deblurring(Shape shape, Samples psf) {
@@ -30,10 +29,8 @@ final class Deblurring implements Problem {
     int[] lengths = pieces.shape().spatialAxes();
     Grid grid = new Grid(lengths);
     int[] scene = grid.perAxis(axis -> lengths[axis] + kernel[axis] - 1);
-    frame = Selection.box(scene, grid.perAxis(axis -> (kernel[axis] - 1) / 2), lengths);
-    step =
-        Solver.ridge(
-            Convolution.of(shape.withSpatialAxes(scene), psf).withPadding(Padding.VALID), 1);
+    var valid = Convolution.of(shape.withSpatialAxes(scene), psf).withPadding(Padding.VALID);
+    sharpening = new Sharpening(Solver.ridge(valid, 1), Rounds.forBlur(shape));
   }
 
   @Override
@@ -53,22 +50,8 @@ final class Deblurring implements Problem {
 
   @Override
   public double[] restore(Samples observation, Context context) {
+    boolean pixels = observation.unit() != Scale.Unit.NUMBERS;
     return pieces.restore(
-        observation,
-        context,
-        (values, own) -> {
-          var seen = Observation.ofImage(values, pieces.shape(), own);
-          double[] whole =
-              Highlights.around(
-                  step.operator(),
-                  seen,
-                  data -> Alternation.solve(step, Rounds.forBlur(shape), data, own));
-          double[] result = new double[values.length];
-          for (int index = 0; index < shape.channels(); index++) {
-            var channel = new Selection.Channel(index, shape.channels());
-            frame.apply(whole, channel, result, channel);
-          }
-          return seen.withFlawsPutBack(result);
-        });
+        observation, context, (values, own) -> sharpening.of(values, pixels, own));
   }
 }

@@ -2,7 +2,9 @@ package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Noise;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.DoubleSummaryStatistics;
 
 /**
  * The values of one observation, and which of them break the model y = Fx + ε.
@@ -44,19 +46,26 @@ final class Observation {
     return seen;
   }
 
-  /** For a sharp or blurred picture of the scene. It keeps the values and does not change them. */
+  /** For a picture of the scene. It keeps the values and does not change them. */
   static Observation ofImage(double[] values, Shape shape, Context context) {
+    return of(values, shape, context, false);
+  }
+
+  /** The same for a picture in which the scene has no sharp edge. */
+  static Observation ofBlurred(double[] values, Shape shape, Context context) {
+    return of(values, shape, context, true);
+  }
+
+  private static Observation of(double[] values, Shape shape, Context context, boolean blurred) {
     var seen = new Observation(values);
     int channels = shape.channels();
     for (int channel = 0; channel < channels; channel++) {
       if (context.hasAlpha() && channel == channels - 1) {
         seen.setAside(channel, channels);
       } else {
-        seen.examine(
-            new Plane(values, shape, channel),
-            context.noise().ofChannel(channel),
-            channel,
-            channels);
+        var plane = new Plane(values, shape, channel);
+        Noise noise = context.noise().ofChannel(channel);
+        seen.examine(plane, new StillRegions(plane, noise, blurred), noise, channel);
       }
     }
     return seen;
@@ -70,9 +79,9 @@ final class Observation {
     }
   }
 
-  private void examine(Plane plane, Noise noise, int channel, int channels) {
+  private void examine(Plane plane, StillRegions still, Noise noise, int channel) {
+    int channels = original.length / plane.values.length;
     BitSet missing = plane.missing();
-    var still = new StillRegions(plane, noise);
     BitSet unseen = (BitSet) missing.clone();
     unseen.or(still.blank());
     plane.fill(unseen);
@@ -112,6 +121,19 @@ final class Observation {
     var seen = new Observation(others);
     seen.hidden.or(hidden);
     return seen;
+  }
+
+  /** The same with more values that get no weight. */
+  Observation without(BitSet more) {
+    Observation seen = withValues(values);
+    seen.hidden.or(more);
+    return seen;
+  }
+
+  /** From the lowest of the {@link #values} to the highest. */
+  double range() {
+    DoubleSummaryStatistics all = Arrays.stream(values).summaryStatistics();
+    return all.getMax() - all.getMin();
   }
 
   /** Whether every value {@link #counts}. */

@@ -190,6 +190,7 @@ public final class Restoration implements Estimator {
     var context =
         new Context(
             noise == null ? problem.measure(observation) : noise,
+            false,
             NoiseEstimate.hasAlpha(observation),
             denoiser,
             stepDone);

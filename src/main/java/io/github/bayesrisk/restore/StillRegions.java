@@ -24,15 +24,25 @@ final class StillRegions {
   /** JPEG compression flattens blocks of 8×8 pixels. A region without a cut must be far larger. */
   private static final int SMALLEST_WITHOUT_CUT = 512;
 
+  /** Compression moves the values of a blank by less than so many sigmas. */
+  private static final double WITHIN_NOISE = 6;
+
   private final Plane plane;
   private final double[] values;
   private final Noise noise;
   private final BitSet visited = new BitSet();
+  private final BitSet tried = new BitSet();
   private final BitSet blank = new BitSet();
   private final BitSet noiseless = new BitSet();
   private int[] region = new int[SMALLEST];
 
-  StillRegions(Plane plane, Noise noise) {
+  /**
+   * Searches a plane.
+   *
+   * @param blurred whether the scene has no cuts of its own. A region at the border may then vary
+   *     as much as the noise, as JPEG compression makes a frame do
+   */
+  StillRegions(Plane plane, Noise noise, boolean blurred) {
     this.plane = plane;
     values = plane.values;
     this.noise = noise;
@@ -42,7 +52,11 @@ final class StillRegions {
         if (values[pixel] == values[pixel + stride]
             && !visited.get(pixel)
             && startsRun(pixel, axis)) {
-          judge(flood(pixel));
+          int size = flood(pixel, 0, visited);
+          if (!judge(size, 0) && blurred && !tried.get(pixel) && touchesBorder(size)) {
+            double tolerance = WITHIN_NOISE * noise.sigmaAt(values[pixel]);
+            judge(flood(pixel, tolerance, tried), tolerance);
+          }
         }
       }
     }
@@ -67,15 +81,17 @@ final class StillRegions {
   }
 
   /** Lists the region around a pixel, and returns its size. */
-  private int flood(int start) {
+  private int flood(int start, double tolerance, BitSet listed) {
     int size = 1;
     region[0] = start;
-    visited.set(start);
+    listed.set(start);
     for (int done = 0; done < size; done++) {
       for (int direction = 0; direction < plane.directions(); direction++) {
         int other = plane.beside(region[done], direction, 1);
-        if (other >= 0 && values[other] == values[start] && !visited.get(other)) {
-          visited.set(other);
+        if (other >= 0
+            && Math.abs(values[other] - values[start]) <= tolerance
+            && !listed.get(other)) {
+          listed.set(other);
           region = size < region.length ? region : Arrays.copyOf(region, 2 * size);
           region[size++] = other;
         }
@@ -84,9 +100,19 @@ final class StillRegions {
     return size;
   }
 
-  private void judge(int size) {
-    if (size < SMALLEST) {
-      return;
+  private boolean touchesBorder(int size) {
+    for (int n = 0; n < size * plane.directions(); n++) {
+      if (plane.beside(region[n / plane.directions()], n % plane.directions(), 1) < 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Records what the listed region is, and returns whether it is blank. */
+  private boolean judge(int size, double tolerance) {
+    if (size < SMALLEST || (tolerance > 0 && 2 * size > values.length)) {
+      return false;
     }
     double value = values[region[0]];
     double steps = 0;
@@ -96,7 +122,10 @@ final class StillRegions {
     for (int n = 0; n < size; n++) {
       for (int direction = 0; direction < plane.directions(); direction++) {
         int first = plane.beside(region[n], direction, 1);
-        int second = first < 0 || values[first] == value ? -1 : plane.beside(first, direction, 1);
+        int second =
+            first < 0 || Math.abs(values[first] - value) <= tolerance
+                ? -1
+                : plane.beside(first, direction, 1);
         if (second >= 0 && !Double.isNaN(values[first] + values[second])) {
           double step = Math.abs(values[first] - value);
           steps += step;
@@ -109,10 +138,13 @@ final class StillRegions {
     double sigma = noise.sigmaAt(value);
     boolean cut = steps > ABRUPT * Math.max(further, rim * Math.min(2 * sigma, smallest));
     // Noise that is smaller than the step between values may well leave them unchanged.
-    boolean silent = rim == 0 || (size >= SMALLEST_WITHOUT_CUT && rim < size && sigma > smallest);
+    boolean silent =
+        tolerance == 0
+            && (rim == 0 || (size >= SMALLEST_WITHOUT_CUT && rim < size && sigma > smallest));
     for (int n = 0; (cut || silent) && n < size; n++) {
       blank.set(region[n], cut);
       noiseless.set(region[n]);
     }
+    return cut;
   }
 }

@@ -197,6 +197,32 @@ record Blocks(
     return sums;
   }
 
+  /**
+   * The share of the other components' energy in a band that does not follow the first component,
+   * within each of some blocks. It is near 1 for noise, and small for texture that has a colour.
+   */
+  double independence(int[] indices, Band band) {
+    double sum = 0;
+    for (int n : indices) {
+      double[] first = coefficients[n][0];
+      double followed = 0;
+      double all = Double.MIN_NORMAL;
+      for (int component = 1; component < components(); component++) {
+        double[] other = coefficients[n][component];
+        double own = Double.MIN_NORMAL;
+        double product = 0;
+        for (int entry : band.entries()) {
+          own += first[entry] * first[entry];
+          product += first[entry] * other[entry];
+          all += other[entry] * other[entry];
+        }
+        followed += product / own * product;
+      }
+      sum += 1 - followed / all;
+    }
+    return sum / indices.length;
+  }
+
   /** The mean kurtosis of the first component within some blocks, after a filter. */
   double kurtosis(int[] indices, double[] gains) {
     var rows = new DMatrixRMaj(indices.length, table.size());

@@ -18,9 +18,9 @@ final class LineEstimate {
   private static final int LENGTH = 128;
 
   /** The number of neighbouring lines in a strip. */
-  private static final int LINES = 16;
+  private static final int LINES = 32;
 
-  private static final int MOST_STRIPS = 24;
+  private static final int MOST_STRIPS = 12;
 
   /** The sums must vary this many times as much as the differences. */
   private static final double CLEAR = 3;
@@ -40,7 +40,7 @@ final class LineEstimate {
       int along = axis;
       // Neighbouring lines are taken within a slice.
       int across = axis == image.axes() - 1 ? axis - 1 : image.axes() - 1;
-      if (image.length(along) < 2 * LINES || image.length(across) < 3 * LINES) {
+      if (image.length(along) < LINES || image.length(across) < 3 * LINES / 2) {
         continue;
       }
       int length = Math.min(LENGTH, image.length(along) / 2 * 2);
@@ -85,7 +85,26 @@ final class LineEstimate {
     // They are Gaussian too, whose squares have 9 times that quantile's at the 90th percentile.
     double tails = variance(sums, 2, 0.9) / variance(sums, 2, QUANTILE);
     boolean random = orders > 0.55 && orders < 1.6 && tails > 4 && tails < 25;
-    return random && shared > CLEAR * own ? shared - own : 0;
+    return random && shared > CLEAR * own && !repeats(sums) ? shared - own : 0;
+  }
+
+  /** Whether lines are alike at some distance, as those of a page of text or a grid are. */
+  private static boolean repeats(double[] sums) {
+    double[] steps = Vectors.of(sums.length - 1, line -> sums[line + 1] - sums[line]);
+    double[] changes = new double[2 * LINES / 3];
+    for (int lag = 2; lag < changes.length + 2; lag++) {
+      int apart = lag;
+      int each = LINES - 1 - lag;
+      double[] sizes =
+          Vectors.of(
+              sums.length / LINES * each,
+              n ->
+                  Math.abs(
+                      steps[n / each * LINES + n % each]
+                          - steps[n / each * LINES + n % each + apart]));
+      changes[lag - 2] = Quantiles.of(sizes, 0.5);
+    }
+    return Quantiles.of(changes, 0) < 0.55 * Quantiles.of(changes, 0.5);
   }
 
   /** A quantile of the squared first or second differences within strips, scaled to a variance. */

@@ -149,14 +149,21 @@ public final class NoiseEstimate {
     double own = pooled ? Vectors.norm(typical) / Math.sqrt(colours) : Vectors.max(typical);
     double stopped = StopBand.sigma(boxes, kernel, weights);
     double smooth = stationary.map(noise -> Math.sqrt(noise.spectrum().coarse(0))).orElse(0.0);
-    double sigma = Math.max(stopped > LEAST_EXCESS * own ? stopped : own, smooth);
-    double jpeg = JpegError.sigma(boxes, colours);
-    sigma = Math.max(sigma, JPEG_WEIGHT * jpeg);
-    if (stationary.isPresent() && stationary.get().spectrum().inLines() > 0) {
-      Stationary noise = stationary.get();
-      double least = Math.pow(Math.max(smooth, own), 2);
-      var raised = new Stationary(noise.spectrum().atLeast(component -> least), noise.strength());
-      return new NoiseEstimate(boxes, typical, levels, Optional.of(raised));
+    // Blurred text can pass for smooth noise, which the stop band would show too.
+    double sigma =
+        Math.max(
+            Math.max(
+                stopped > LEAST_EXCESS * own ? stopped : own,
+                JPEG_WEIGHT * JpegError.sigma(boxes, colours)),
+            stopped > 0 ? Math.min(smooth, 2 * stopped) : smooth);
+    Optional<Stationary> striped =
+        stationary.filter(
+            noise ->
+                Math.sqrt(noise.spectrum().inLines()) > SpectrumEstimate.FAINTEST_LINES * sigma);
+    if (striped.isPresent()) {
+      var level =
+          new Stationary(striped.get().spectrum().levelled(sigma * sigma), Strength.CONSTANT);
+      return new NoiseEstimate(boxes, typical, levels, Optional.of(level));
     }
     // What smooth patches do not show need not follow their brightness, so it is added as white.
     double added = Math.sqrt(Math.max(0, sigma * sigma - own * own));

@@ -155,6 +155,12 @@ public final class NoiseSpectrum {
     return new NoiseSpectrum(table, wider, each, offsets);
   }
 
+  /** White noise of this variance, with the same offsets of whole lines. */
+  NoiseSpectrum levelled(double variance) {
+    return new NoiseSpectrum(table, directions, times(0, variances), lines)
+        .atLeast(component -> variance);
+  }
+
   /** The same without the offsets of whole lines. */
   public NoiseSpectrum withoutLines() {
     return new NoiseSpectrum(table, directions, variances, times(0, lines));

@@ -13,6 +13,7 @@ package io.github.bayesrisk.internal.noise;
  * @param colour the other components over the first, at low frequencies, if they are as smooth as a
  *     camera leaves them. A camera's noise is mottled in colour, and texture is mostly in
  *     brightness
+ * @param independence the share of that colour which does not follow the first component
  * @param size the sigma over the image's largest value. Much noise needs more evidence than little,
  *     as a mistake costs more
  */
@@ -23,6 +24,7 @@ record Signs(
     double kurtosis,
     double grain,
     double colour,
+    double independence,
     double size) {
   /** A regular pattern or a mask has less kurtosis than this, and noise has not. */
   private static final double LEAST_KURTOSIS = 2.6;
@@ -47,6 +49,7 @@ record Signs(
             - 2.2 * logOf(kurtosis - 2.8, 0.2, Double.MAX_VALUE)
             - 1.55 * logOf(grain, 1, Double.MAX_VALUE)
             + 7.15 * Math.min(colour, 0.6)
+            + (colour > 0 ? 10 * Math.min(0, independence - 0.85) : 0)
             - 0.92 * logOf(size, 0.004, 0.25);
     return odds > 0 ? Math.min(1, 0.3 + 0.4 * odds) : 0;
   }

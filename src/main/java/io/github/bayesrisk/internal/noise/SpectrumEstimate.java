@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
  * answer only if neighbours, whole lines or channels clearly share their noise.
  */
 final class SpectrumEstimate {
+  /** Lines with less than this share of the other noise's sigma are not worth describing. */
+  static final double FAINTEST_LINES = 0.15;
+
   /** Lower frequencies of a block hold its shading, and are given the variance of the next ones. */
   private static final double LOWEST = 0.085;
 
@@ -65,6 +68,10 @@ final class SpectrumEstimate {
     double[] energies = blocks.energies(judged, withLines(first));
     quiet = QuietBlocks.of(blocks.means(), Vectors.of(energies.length, n -> energies[n] + LEAST));
     spectra = byComponent(component -> spectrum(component, quiet));
+    double faintest = FAINTEST_LINES * FAINTEST_LINES * middle.mean(spectra[0]);
+    for (double[] own : lines) {
+      Arrays.setAll(own, axis -> own[axis] < faintest ? 0 : own[axis]);
+    }
   }
 
   /**
@@ -188,6 +195,7 @@ final class SpectrumEstimate {
         blocks.kurtosis(few(quiet.indices()), whitening),
         blocks.grain(quiet.indices(), whitening),
         smoothColour && spectra.length > 2 ? Math.sqrt(others(low) / low.mean(first)) : 0,
+        blocks.independence(few(quiet.indices()), new Band(table, LOWEST, 0.3)),
         blocks.unit()
             * Math.sqrt(Vectors.sum(first) / first.length / spectra.length)
             / blocks.largest());
