@@ -367,8 +367,8 @@ public final class BayesRisk {
    * The squared error of a whole sample to expect from the {@link #posterior} on new samples.
    *
    * <p>It is the leave-one-out error, found at about the price of one fit. Moments that were saved
-   * or came from {@link Partitions} have lost their samples, and estimate it from their covariance
-   * and count. That is too low where a few samples differ much from the rest. For moments that were
+   * or came from {@link Partitions} have lost their samples, and estimate it from their covariance,
+   * their count and, if saved, one number for how much the samples differed. For moments that were
    * given, or are stationary, it is the {@link #minimumRisk()}.
    *
    * @throws IllegalArgumentException if the moments are those of a single sample or group

@@ -1,12 +1,11 @@
 package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.heldout.HeldOutErrors;
-import io.github.bayesrisk.internal.heldout.PosteriorDraws;
+import io.github.bayesrisk.internal.heldout.PosteriorErrors;
 import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.lowrank.Problem;
-import io.github.bayesrisk.internal.lowrank.Projection;
-import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import java.util.function.Supplier;
 
@@ -17,12 +16,12 @@ final class GaussianPosterior implements Posterior, Solved {
 
   private final HeldOutErrors heldOut;
   private final Problem problem;
-  private final Lazy<PosteriorDraws> draws;
+  private final PosteriorErrors errors;
 
   GaussianPosterior(HeldOutErrors heldOut) {
     this.heldOut = heldOut;
     problem = heldOut.problem();
-    draws = new Lazy<>(() -> new PosteriorDraws(heldOut));
+    errors = new PosteriorErrors(heldOut);
   }
 
   @Override
@@ -37,24 +36,17 @@ final class GaussianPosterior implements Posterior, Solved {
 
   @Override
   public Samples errorBars(Samples observations) {
-    Samples inputs = problem.align(observations);
-    Projection target = problem.statement().target();
-    return guarded(
-        () -> {
-          double[] bars = problem.statement().errorBars(heldOut.errors());
-          // They are the same for every observation.
-          return target.label(
-              inputs.map(
-                  target.shape(),
-                  () ->
-                      (index, observation, result) ->
-                          System.arraycopy(bars, 0, result, 0, bars.length)));
-        });
+    return guarded(() -> errors.bars(observations));
+  }
+
+  @Override
+  public Samples errorBars(Samples observations, ForwardOperator quantities) {
+    return guarded(() -> errors.bars(observations, quantities));
   }
 
   @Override
   public Samples sample(Samples observations, long seed) {
-    return guarded(() -> draws.get().sample(observations, seed));
+    return guarded(() -> errors.sample(observations, seed));
   }
 
   private Samples guarded(Supplier<Samples> work) {

@@ -7,6 +7,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.covariance.StructuredCovariance;
+import io.github.bayesrisk.internal.heldout.LeftOutExamples;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Semidefinite;
@@ -320,7 +321,7 @@ public final class Moments implements Serializable {
   }
 
   private Object writeReplace() {
-    return new Serial(content.anonymised());
+    return new Serial(LeftOutExamples.forgotten(content).anonymised());
   }
 
   @Override

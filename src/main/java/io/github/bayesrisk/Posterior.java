@@ -14,7 +14,9 @@ import org.ejml.data.DMatrixRMaj;
  */
 public interface Posterior extends Estimator {
   /**
-   * The root-mean-square error of each value of each estimate.
+   * The root-mean-square error of each value of each estimate. Where the prior came from samples,
+   * each observation gets bars of its own: one with more detail, or more photon noise, gets wider
+   * ones.
    *
    * @param observations as for {@link #apply}
    * @return samples like the estimates. About 95% of true values lie within 1.96 of these

@@ -69,7 +69,7 @@ public final class DefaultFit {
       report(
           name + ", " + kind,
           problem.heldOutRisk(),
-          best.errorBars(observed).get(0),
+          best.errorBars(observed).toMatrix().data,
           best.apply(observed),
           data.test());
       LowRankMap map = problem.optimalMap(25);
@@ -99,7 +99,7 @@ public final class DefaultFit {
         error,
         risk,
         100 * (risk / error - 1),
-        Arrays.stream(bars).map(bar -> bar * bar).sum(),
+        Arrays.stream(bars).map(bar -> bar * bar).sum() * truth.shape().size() / bars.length,
         100.0 * (double) covered / real.length);
   }
 

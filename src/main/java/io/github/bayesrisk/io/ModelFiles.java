@@ -9,6 +9,7 @@ import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.graph.GraphFit;
 import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.heldout.HeldOutErrors;
+import io.github.bayesrisk.internal.heldout.LeftOutExamples;
 import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.io.Failures;
 import io.github.bayesrisk.internal.io.models.MapFormat;
@@ -88,7 +89,9 @@ public final class ModelFiles {
           new Kind<>(
               "moments",
               Moments.class,
-              (archive, moments) -> MomentsFormat.add(archive, Contents.MOMENTS.open(moments)),
+              (archive, moments) ->
+                  MomentsFormat.add(
+                      archive, LeftOutExamples.forgotten(Contents.MOMENTS.open(moments))),
               (archive, given) -> Contents.MOMENTS.wrap(MomentsFormat.read(archive))));
 
   private ModelFiles() {}

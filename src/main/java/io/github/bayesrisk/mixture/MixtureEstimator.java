@@ -5,8 +5,8 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.covariance.Draws;
-import io.github.bayesrisk.internal.heldout.PosteriorDraws;
 import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.ComponentWeights;
@@ -33,6 +33,9 @@ public final class MixtureEstimator implements Posterior {
 
   /** Each component gets only a few of a chunk's rows, and its products need many to be fast. */
   private static final int CHUNK_VALUES = 1 << 21;
+
+  /** A stated error below this share of the real one is rounding. */
+  private static final double NEGLIGIBLE = 1e-12;
 
   /** Enough components to keep every thread busy. */
   private static final int AT_A_TIME = Math.max(8, Parallel.WORKERS);
@@ -151,11 +154,18 @@ public final class MixtureEstimator implements Posterior {
 
   private DMatrixRMaj drawErrors(int component, Draws draws) {
     DMatrixRMaj root = components.get(component).errorRoot().get();
-    return PosteriorDraws.rescaled(
-        draws.fromRoot(root),
-        Matrices.columnSquaredNorms(root),
-        components.get(component).squaredErrors().data,
-        draws);
+    double[] stated = Matrices.columnSquaredNorms(root);
+    double[] wanted = components.get(component).squaredErrors().data;
+    // Each value is scaled to its error on new samples. One that is only rounding has no shape to
+    // keep.
+    double[] gains =
+        Vectors.of(
+            stated.length,
+            j -> stated[j] > NEGLIGIBLE * wanted[j] ? Math.sqrt(wanted[j] / stated[j]) : 0);
+    DMatrixRMaj errors = Matrices.scaleColumns(draws.fromRoot(root), gains);
+    CommonOps_DDRM.addEquals(
+        errors, draws.independent(Vectors.of(gains.length, j -> gains[j] == 0 ? wanted[j] : 0)));
+    return errors;
   }
 
   private DMatrixRMaj estimates(int component, DMatrixRMaj rows, int[] chosen) {

@@ -14,6 +14,7 @@ import io.github.bayesrisk.internal.moments.SampleMoments;
 import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Seeds;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -35,6 +36,29 @@ public final class HeldOutErrors {
   /** How many eigenvectors beyond a rank may mix into it when samples are left out, at least. */
   private static final int SPARE_VECTORS = 16;
 
+  /**
+   * How much each source of error counts on new samples, as a multiple of what it is under the
+   * moments.
+   *
+   * @param limit of the {@link #interpolation}'s residuals
+   * @param white a variance at each target, for an error that has no known pattern
+   */
+  record Shares(double explicit, double mean, double implicit, double limit, double white) {
+    Shares plus(double weight, Shares other) {
+      return new Shares(
+          explicit + weight * other.explicit,
+          mean + weight * other.mean,
+          implicit + weight * other.implicit,
+          limit + weight * other.limit,
+          white + weight * other.white);
+    }
+  }
+
+  private static final Shares NONE = new Shares(0, 0, 0, 0, 0);
+  private static final Shares AS_STATED = new Shares(1, 1, 1, 0, 0);
+  private static final Shares LIMIT = new Shares(0, 0, 0, 1, 0);
+  private static final Shares WHITE = new Shares(0, 0, 0, 0, 1);
+
   /** Maps that differ by less than this share on a typical input are the same map. */
   private static final double SAME_MAP = 1e-6;
 
@@ -46,16 +70,24 @@ public final class HeldOutErrors {
   private final Lazy<LeaveOut.Errors> unlimited;
   private final Lazy<ErrorParts> unlimitedParts;
   private final Lazy<Double> unlimitedSignal;
-  private final Lazy<double[]> unlimitedErrors = new Lazy<>(this::computeUnlimitedErrors);
+  private final Lazy<double[]> limitErrors = new Lazy<>(this::computeLimitErrors);
+  private final Lazy<ErrorScale> scale;
+  private final Lazy<Shares> shares = new Lazy<>(this::unlimitedShares);
+  private final Lazy<double[]> signalErrors = new Lazy<>(() -> sum(shares.get(), unlimitedParts()));
   private final Map<Integer, Double> limitedSignals = new ConcurrentHashMap<>();
 
   /** For this problem. Nothing is computed until it is asked for. */
   public HeldOutErrors(Problem problem) {
-    this(problem, OptionalDouble.empty());
+    this(problem, OptionalDouble.empty(), Optional.empty());
   }
 
-  /** Takes the {@link #signalError} if that is known already, as it is for a saved posterior. */
-  public HeldOutErrors(Problem problem, OptionalDouble knownSignalError) {
+  /**
+   * Takes the {@link #signalError} and the {@link #scale} if they are known, as they are for a
+   * saved posterior.
+   */
+  public HeldOutErrors(
+      Problem problem, OptionalDouble knownSignalError, Optional<ErrorScale> knownScale) {
+    scale = new Lazy<>(() -> knownScale.orElseGet(this::fitScale));
     this.problem = problem;
     statement = problem.statement();
     sampling = statement.moments().sampling();
@@ -71,7 +103,7 @@ public final class HeldOutErrors {
                     () ->
                         sampling.isOptimistic()
                             ? signalTotal(unlimitedParts, unlimited.get(), 1)
-                            : Vectors.sum(unlimitedParts.get().signal())));
+                            : Vectors.sum(unlimitedParts().signal()) + unseen()));
   }
 
   /** The problem. */
@@ -82,8 +114,8 @@ public final class HeldOutErrors {
   /** The expected squared error of a whole new sample, with no limit on the rank. */
   public double risk() {
     return sampling.isOptimistic() || statement.ridge() > 0
-        ? signalError() + Vectors.sum(noise(unlimitedParts.get()))
-        : problem.risk();
+        ? signalError() + Vectors.sum(noise(unlimitedParts()))
+        : problem.risk() + unseen();
   }
 
   /** The part of that {@link #risk()} which noise does not cause. */
@@ -96,17 +128,15 @@ public final class HeldOutErrors {
     if (rank >= statement.maximumRank()) {
       return risk();
     } else if (!sampling.isOptimistic() && statement.ridge() == 0) {
-      return problem.risk(rank);
+      return problem.risk(rank) + unseen();
     }
     ErrorParts parts = problem.errors(problem.map(rank));
     return limitedSignal(rank, parts) + Vectors.sum(noise(parts));
   }
 
-  /**
-   * The expected squared error of each target with no limit on the rank, shared with this object.
-   */
+  /** The expected squared error of each target, with no limit on the rank. */
   public double[] errors() {
-    return unlimitedErrors.get();
+    return withNoise(signalErrors().clone(), unlimitedParts());
   }
 
   /**
@@ -116,40 +146,78 @@ public final class HeldOutErrors {
   public double[] errors(AffineMap map) {
     ErrorParts parts = problem.errors(map);
     if (!sampling.isOptimistic()) {
-      return withNoise(parts.signal(), parts);
+      return withNoise(sum(asStated(), parts), parts);
     } else if (isUnlimitedOptimum(map)) {
-      return errors().clone();
+      return errors();
     } else if (!isOptimumOfItsRank(map)) {
-      return withNoise(inSample(parts), parts);
+      return withNoise(sum(inSample(), parts), parts);
     }
-    double[] pattern = inSample(parts);
     LeaveOut.Errors whole = unlimited.get();
-    interpolationPattern()
-        .ifPresent(
-            each ->
-                Vectors.addScaled(
-                    pattern, 1, withTotal(each, Math.max(0, whole.heldOut() - whole.inSample()))));
+    Shares pattern =
+        interpolation().isPresent()
+            ? inSample()
+                .plus(1, withTotal(LIMIT, Math.max(0, whole.heldOut() - whole.inSample()), parts))
+            : inSample();
     return withNoise(
-        withTotal(pooled(pattern, parts), limitedSignal(map.factors().rank(), parts)), parts);
+        sum(
+            withTotal(pooled(pattern, parts), limitedSignal(map.factors().rank(), parts), parts),
+            parts),
+        parts);
   }
 
-  /** What the moments themselves say of {@link #errors()}, with a ridge counted as noise. */
-  double[] statedErrors() {
-    return unlimitedParts.get().total();
+  /** How the signal's part of {@link #errors()} varies from one observation to the next. */
+  public ErrorScale scale() {
+    return scale.get();
   }
 
-  private double[] computeUnlimitedErrors() {
-    ErrorParts parts = unlimitedParts.get();
+  /** The errors of stand-ins lack the unseen variance, and are raised by it. */
+  private ErrorScale fitScale() {
+    return ErrorScaleFit.of(
+        problem,
+        leaveOut::get,
+        unseen() > 0 && signalError() > unseen() ? signalError() / (signalError() - unseen()) : 1);
+  }
+
+  /** That part, shared with this object. */
+  double[] signalErrors() {
+    return signalErrors.get();
+  }
+
+  /** The part that the input's noise causes. A ridge causes none. */
+  double[] noiseErrors() {
+    return statement.ridge() == 0
+        ? unlimitedParts().noise().get()
+        : new double[statement.target().size()];
+  }
+
+  /** What the {@link #signalErrors} are made of. */
+  Shares shares() {
+    return shares.get();
+  }
+
+  private ErrorParts unlimitedParts() {
+    return unlimitedParts.get();
+  }
+
+  private Shares unlimitedShares() {
     if (!sampling.isOptimistic()) {
-      return withNoise(parts.signal(), parts);
+      return asStated();
     }
-    double[] pattern = interpolationPattern().orElseGet(() -> inSample(parts));
-    return withNoise(withTotal(pooled(pattern, parts), signalError()), parts);
+    Shares pattern = interpolation().isPresent() ? LIMIT : inSample();
+    return withTotal(pooled(pattern, unlimitedParts()), signalError(), unlimitedParts());
+  }
+
+  private Shares asStated() {
+    return AS_STATED.plus(unseen() / statement.target().size(), WHITE);
+  }
+
+  private double unseen() {
+    return statement.target().isWhole() ? sampling.unseen() : 0;
   }
 
   private double limitedSignal(int rank, ErrorParts parts) {
     if (!sampling.isOptimistic()) {
-      return Vectors.sum(parts.signal());
+      return Vectors.sum(parts.signal()) + unseen();
     }
     Double known = limitedSignals.get(rank);
     if (known != null) {
@@ -195,10 +263,11 @@ public final class HeldOutErrors {
             ? 0
             : Vectors.sum(isSketch() ? parts.get().implicit().get() : statement.unexplained());
     return Math.max(
-        0,
-        Vectors.sum(inSample(parts.get()))
-            + (errors.heldOut() - errors.inSample())
-            + Math.min(1, fitted) * (errors.inflation() - 1) * omitted);
+            0,
+            Vectors.sum(sum(inSample(), parts.get()))
+                + (errors.heldOut() - errors.inSample())
+                + Math.min(1, fitted) * (errors.inflation() - 1) * omitted)
+        + unseen();
   }
 
   private boolean isSketch() {
@@ -206,37 +275,51 @@ public final class HeldOutErrors {
   }
 
   /** The errors on the samples themselves, to which a spectrum or a multiple of I adds nothing. */
-  private double[] inSample(ErrorParts parts) {
-    if (isSketch()) {
-      return parts.signal();
-    }
-    double[] errors = parts.mean().get().clone();
-    Vectors.addScaled(errors, 1 / sampling.share(), parts.explicit().get());
-    return errors;
+  private Shares inSample() {
+    return isSketch() ? AS_STATED : new Shares(1 / sampling.share(), 1, 0, 0, 0);
   }
 
   /** A map that interpolates its samples has no errors on them, but their pattern has a limit. */
-  private Optional<double[]> interpolationPattern() {
+  Optional<RootUpdate> interpolation() {
     return statement.implicit().isZero()
+            && Vectors.max(statement.unexplained()) == 0
             && validated.get().optimum().influence() instanceof RootUpdate update
-        ? Optional.of(update.squaredResiduals(0, update.size(), statement.target().size()))
+        ? Optional.of(update)
         : Optional.empty();
   }
 
   /** From a few samples the pattern is mostly chance, and a stationary prior knows better. */
-  private double[] pooled(double[] pattern, ErrorParts parts) {
-    if (statement.moments().structured().isZero()) {
-      return pattern;
-    }
-    double[] sum = withTotal(pattern, sampling.withoutExamples().count());
-    Vectors.addScaled(sum, 1, withTotal(parts.signal(), PATTERN_PRIOR));
-    return sum;
+  private Shares pooled(Shares pattern, ErrorParts parts) {
+    return statement.moments().structured().isZero()
+        ? pattern
+        : withTotal(pattern, sampling.withoutExamples().count(), parts)
+            .plus(1, withTotal(AS_STATED, PATTERN_PRIOR, parts));
   }
 
-  private static double[] withTotal(double[] pattern, double total) {
-    double sum = Vectors.sum(pattern);
-    return Vectors.of(
-        pattern.length, j -> total * (sum > 0 ? pattern[j] / sum : 1.0 / pattern.length));
+  private Shares withTotal(Shares pattern, double total, ErrorParts parts) {
+    double sum = Vectors.sum(sum(pattern, parts));
+    return sum > 0
+        ? NONE.plus(total / sum, pattern)
+        : NONE.plus(total / statement.target().size(), WHITE);
+  }
+
+  /** The squared error at each target. A part that has no share is never computed. */
+  private double[] sum(Shares of, ErrorParts parts) {
+    double[] errors = Vectors.of(statement.target().size(), j -> of.white());
+    List<Lazy<double[]>> sources =
+        List.of(parts.explicit(), parts.mean(), parts.implicit(), limitErrors);
+    double[] weights = {of.explicit(), of.mean(), of.implicit(), of.limit()};
+    for (int k = 0; k < weights.length; k++) {
+      if (weights[k] > 0) {
+        Vectors.addScaled(errors, weights[k], sources.get(k).get());
+      }
+    }
+    return errors;
+  }
+
+  private double[] computeLimitErrors() {
+    RootUpdate update = interpolation().orElseThrow();
+    return update.squaredResiduals(0, update.size(), statement.target().size());
   }
 
   private double[] withNoise(double[] signalErrors, ErrorParts parts) {

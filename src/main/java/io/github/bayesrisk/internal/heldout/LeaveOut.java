@@ -12,6 +12,7 @@ import io.github.bayesrisk.internal.support.Memory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -41,6 +42,9 @@ public final class LeaveOut {
 
   /** A fit without one part in this many is within about 2% of the fit to all. */
   private static final int FOLDS = 24;
+
+  /** What rounding can leave of a leverage of exactly 1, in sums over thousands of samples. */
+  private static final double ROUNDING = 1e-11;
 
   private final Statement statement;
   private final Validation validation;
@@ -108,6 +112,24 @@ public final class LeaveOut {
           }
         });
     return growth;
+  }
+
+  /** Hands over signals, measured from the centre, and their residuals when they are left out. */
+  void forEachBatch(BiConsumer<DMatrixRMaj, DMatrixRMaj> visitor) {
+    for (Supplier<Influence.Batch> next : validation.singleSamples(mostRows())) {
+      Influence.Batch batch = next.get();
+      Influence.Fit fit = influence.of(batch);
+      DMatrixRMaj complement = complement(batch, fit);
+      DMatrixRMaj residuals = fit.residuals();
+      int from = 0;
+      for (int to : batch.groupEnds()) {
+        DMatrixRMaj inverse = inverse(CommonOps_DDRM.extract(complement, from, to, from, to));
+        CommonOps_DDRM.insert(
+            Dense.multiply(inverse, Matrices.rows(residuals, from, to)), residuals, from, 0);
+        from = to;
+      }
+      visitor.accept(batch.signals().get(), residuals);
+    }
   }
 
   private interface GroupVisitor {
@@ -216,6 +238,14 @@ public final class LeaveOut {
   private DMatrixRMaj complement(Influence.Batch batch, Influence.Fit fit) {
     DMatrixRMaj matrix = withoutMean(batch, fit.resolution());
     CommonOps_DDRM.addEquals(matrix, -validation.weight(), fit.products());
+    DMatrixRMaj slack = fit.slack();
+    if (slack != null) {
+      // The rows of a root that span their own samples leave nothing here but rounding.
+      if (CommonOps_DDRM.elementMaxAbs(matrix) < ROUNDING) {
+        matrix.zero();
+      }
+      CommonOps_DDRM.addEquals(matrix, validation.weight(), slack);
+    }
     return matrix;
   }
 

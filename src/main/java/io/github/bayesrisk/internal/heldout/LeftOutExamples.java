@@ -1,16 +1,20 @@
 package io.github.bayesrisk.internal.heldout;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.Identity;
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.Examples;
+import io.github.bayesrisk.internal.moments.Sampling;
+import io.github.bayesrisk.internal.moments.SignalMoments;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
-/** What the default fit would make of each of its own examples, had that been left out. */
+/** What a fit would make of each of its own examples, had that been left out. */
 public final class LeftOutExamples {
   private LeftOutExamples() {}
 
@@ -48,6 +52,31 @@ public final class LeftOutExamples {
     }
     return new Samples.Pairs(
         truth, statement.target().label(Samples.wrap(estimates, truth.shape())));
+  }
+
+  /**
+   * The moments without their examples, and with one number in their place. Gaussian stand-ins are
+   * all alike in size, so they predict each other far better than a few real samples do. The number
+   * is how much further real samples lie from the span of the rest.
+   */
+  public static SignalMoments forgotten(SignalMoments moments) {
+    Examples examples = moments.sampling().examples();
+    SignalMoments bare = moments.withoutExamples();
+    if (examples == null
+        || !moments.sampling().canValidate()
+        || moments.explicit().isDense()
+        || !moments.implicit().isZero()) {
+      return bare;
+    }
+    double unseen = Math.max(0, distanceFromSpan(moments) - distanceFromSpan(bare));
+    return bare.withSampling(
+        new Sampling(bare.sampling().share(), bare.sampling().count(), null, unseen));
+  }
+
+  private static double distanceFromSpan(SignalMoments moments) {
+    Statement statement =
+        Statement.inverse("moments", moments, Identity.of(moments.shape()), Noise.none()).affine();
+    return leaveOut(new Problem(statement)).unlimited(Examples.ENOUGH).heldOut();
   }
 
   private static LeaveOut leaveOut(Problem problem) {

@@ -87,6 +87,23 @@ public final class Validation {
         .toList();
   }
 
+  /**
+   * As {@link #batches}, with a row for each sample. So a large group gives only some of its own.
+   */
+  List<Supplier<Batch>> singleSamples(int rows) {
+    Examples real = examples;
+    if (real == null) {
+      return batches(rows, Examples.ENOUGH);
+    }
+    List<int[]> groups =
+        Examples.randomGroups(real.groups().get(), Examples.ENOUGH).stream()
+            .map(group -> Arrays.copyOf(group, Math.min(group.length, STAND_INS)))
+            .toList();
+    return packed(groups, rows).stream()
+        .<Supplier<Batch>>map(chosen -> () -> ofGroups(real, chosen))
+        .toList();
+  }
+
   /** The groups in order, in lists of about this many samples. */
   static List<List<int[]>> packed(List<int[]> groups, int rows) {
     List<List<int[]>> batches = new ArrayList<>();

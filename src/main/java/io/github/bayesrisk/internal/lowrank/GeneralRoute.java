@@ -101,6 +101,7 @@ final class GeneralRoute implements Route, Influence {
     return new Fit(
         CommonOps_DDRM.subtract(joint.target().apply(signals), estimates, null),
         Dense.rowGram(white),
+        null,
         GramSolution.RESOLUTION);
   }
 
@@ -109,6 +110,7 @@ final class GeneralRoute implements Route, Influence {
     return new Fit(
         new DMatrixRMaj(0, 0),
         Dense.rowGram(whitened(batch.signals().get())),
+        null,
         GramSolution.RESOLUTION);
   }
 

@@ -26,9 +26,15 @@ public interface Influence {
    * @param residuals each target less its estimate
    * @param products (F·xᵢ)ᵀ·Γy⁻¹·(F·xⱼ). Times a sample's weight, these are the entries of the hat
    *     matrix of a ridge regression of x on F·x
+   * @param slack if there is one, the products are too large by this. Where a map interpolates, it
+   *     is all that keeps a leverage below 1, and subtracting it would lose it
    * @param resolution how far below 1 a leverage must be for that to be more than rounding
    */
-  record Fit(DMatrixRMaj residuals, DMatrixRMaj products, double resolution) {}
+  record Fit(
+      DMatrixRMaj residuals,
+      DMatrixRMaj products,
+      @Nullable DMatrixRMaj slack,
+      double resolution) {}
 
   Fit of(Batch batch);
 

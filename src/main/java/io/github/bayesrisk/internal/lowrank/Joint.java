@@ -86,6 +86,12 @@ final class Joint {
     return examples != null && examples.groupCount() <= input().size() + 1;
   }
 
+  /** The number of groups that samples are left out in, or else that of the root's rows, plus 1. */
+  int groupCount() {
+    Examples examples = statement.moments().sampling().examples();
+    return examples != null ? examples.groupCount() : inputRoot().numRows + 1;
+  }
+
   /** No optimal map has a higher rank. */
   int rankBound() {
     return Math.min(signal.rankBound(centred()), statement.maximumRank());

@@ -5,6 +5,7 @@ import io.github.bayesrisk.internal.linalg.AxisLines;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.solve.MethodChoice;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Seeds;
@@ -32,6 +33,9 @@ public final class Probes {
   private static final int MOST = 256;
   private static final int FEWEST = 4;
 
+  /** With this many, the error bar of a sum over a region is right to about 9%. */
+  private static final int FEWEST_FOR_SUMS = 64;
+
   /** With a lattice of fewer points than this, each variance is averaged with its neighbours. */
   private static final int SPARSE = 16;
 
@@ -47,6 +51,15 @@ public final class Probes {
   /** As many as the budget allows, so that no size takes longer than a larger one. */
   static int forRisk(Statement statement) {
     return Math.max(FEWEST, BUDGET / largerSide(statement));
+  }
+
+  /**
+   * For sums of values, whose errors do not average out: enough to be exact for a small problem.
+   */
+  public static int forQuantities(Statement statement) {
+    return MethodChoice.isSmall(largerSide(statement))
+        ? largerSide(statement)
+        : Math.max(FEWEST_FOR_SUMS, forErrorBars(statement));
   }
 
   private static int largerSide(Statement statement) {
@@ -101,7 +114,8 @@ public final class Probes {
         : variances(input, count, target, map.compose(statement.noiseAndRidge()::colour));
   }
 
-  private static double[] variances(
+  /** The variance of each output of a map of white values, from about this many probes. */
+  public static double[] variances(
       Shape input, int wanted, Shape output, Function<DMatrixRMaj, DMatrixRMaj> map) {
     int[] owners = lattice(input, wanted);
     int count = Arrays.stream(owners).max().orElseThrow() + 1;

@@ -105,7 +105,8 @@ public record Projection(
     return firstValue >= 0;
   }
 
-  boolean isWhole() {
+  /** Whether this is the signal itself. */
+  public boolean isWhole() {
     return operator == null && !isPart();
   }
 
@@ -118,7 +119,7 @@ public record Projection(
   }
 
   /** The transpose of {@link #apply}, for a projection that is no run. */
-  DMatrixRMaj adjoint(DMatrixRMaj rows) {
+  public DMatrixRMaj adjoint(DMatrixRMaj rows) {
     return operator == null ? rows : OperatorRows.adjoint(operator, rows);
   }
 

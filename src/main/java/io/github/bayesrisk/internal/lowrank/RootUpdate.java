@@ -4,6 +4,7 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Cholesky;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Householder;
 import io.github.bayesrisk.internal.linalg.dense.PivotedFactor;
 import io.github.bayesrisk.internal.support.Memory;
 import java.util.Objects;
@@ -22,6 +23,9 @@ public final class RootUpdate implements Influence {
   /** Noise this far below the signal's variance stands in for none, which leaves K six digits. */
   private static final double FAINT_NOISE = 1e-10;
 
+  /** Noise this far below the weakest direction's variance changes the errors by about as much. */
+  private static final double BELOW_WEAK = 1e-6;
+
   /** The rounding in the sum of a row of squares that is 1. */
   private static final double LEVERAGE_ROUNDING = 1e-15;
 
@@ -31,8 +35,12 @@ public final class RootUpdate implements Influence {
 
   /** Takes P·B⁻¹·Pᵀ, which it overwrites, and E with what turns its rows into targets. */
   public RootUpdate(DMatrixRMaj gram, DMatrixRMaj errors, UnaryOperator<DMatrixRMaj> toTargets) {
-    Matrices.addToDiagonal(gram, Vectors.of(gram.numRows, i -> 1));
-    factor = Cholesky.of(gram).factor();
+    this(plusIdentity(gram).factor(), errors, toTargets);
+  }
+
+  private RootUpdate(
+      PivotedFactor factor, DMatrixRMaj errors, UnaryOperator<DMatrixRMaj> toTargets) {
+    this.factor = factor;
     this.errors = errors;
     this.toTargets = toTargets;
   }
@@ -48,13 +56,43 @@ public final class RootUpdate implements Influence {
     double[] weights =
         Vectors.reciprocals(
             Vectors.of(variances.length, j -> Math.sqrt(Math.max(faint, variances[j]))));
+    Cholesky squared =
+        plusIdentity(
+            Dense.rowGram(
+                joint.noise().isDiagonal()
+                    ? Matrices.scaleColumns(inputs.copy(), weights)
+                    : joint.noise().whiten(inputs.copy())));
+    boolean distorted =
+        joint.noise().isWhite() && variances[0] < faint && !squared.isWellConditioned();
     return new RootUpdate(
-        Dense.rowGram(
-            joint.noise().isDiagonal()
-                ? Matrices.scaleColumns(inputs.copy(), weights)
-                : joint.noise().whiten(inputs.copy())),
+        distorted ? unsquared(joint, variances[0], faint) : squared.factor(),
         joint.targetRoot(),
         UnaryOperator.identity());
+  }
+
+  private static Cholesky plusIdentity(DMatrixRMaj gram) {
+    Matrices.addToDiagonal(gram, Vectors.of(gram.numRows, i -> 1));
+    return Cholesky.of(gram);
+  }
+
+  /**
+   * K's factor by QR, for inputs that nearly depend on each other. The map amplifies their faintest
+   * directions, so the noise that stands in for none must lie far below those too. Directions that
+   * only tell the members of a group apart do not count, as a group is left out whole.
+   */
+  private static PivotedFactor unsquared(Joint joint, double noise, double faint) {
+    DMatrixRMaj inputs = joint.inputRoot();
+    double length = Vectors.norm(joint.inputRootScale());
+    PivotedFactor root =
+        Householder.revealingRank(inputs, Vectors.of(inputs.numRows, i -> length)).factor();
+    int directions = Math.min(root.rank(), joint.groupCount() - 1);
+    double weak = directions > 0 ? root.pivot(directions - 1) : length;
+    double sigma = Math.sqrt(Math.max(noise, Math.min(faint, BELOW_WEAK * weak * weak)));
+    DMatrixRMaj columns =
+        Matrices.stack(
+            Matrices.scaleRows(root.transpose(), i -> 1 / sigma),
+            CommonOps_DDRM.identity(inputs.numRows));
+    return Householder.of(Matrices.transpose(columns)).factor();
   }
 
   /** rows·K⁻¹. */
@@ -79,10 +117,14 @@ public final class RootUpdate implements Influence {
       for (int i = 0; i < units.numRows; i++) {
         units.set(i, first + i, 1);
       }
-      Vectors.addScaled(
-          sums, 1, Matrices.columnSquaredNorms(toTargets.apply(combine(solve(units)))));
+      Vectors.addScaled(sums, 1, Matrices.columnSquaredNorms(residuals(units)));
     }
     return sums;
+  }
+
+  /** The optimum's errors on these combinations of G's rows. */
+  public DMatrixRMaj residuals(DMatrixRMaj coefficients) {
+    return toTargets.apply(combine(solve(coefficients)));
   }
 
   /** The number of G's rows. */
@@ -93,10 +135,11 @@ public final class RootUpdate implements Influence {
   @Override
   public Fit of(Batch batch) {
     DMatrixRMaj coefficients = Objects.requireNonNull(batch.coefficients());
-    DMatrixRMaj solved = solve(coefficients);
+    DMatrixRMaj half = factor.solve(Matrices.transpose(coefficients));
     return new Fit(
-        toTargets.apply(combine(solved)),
-        Dense.multiplyTransB(CommonOps_DDRM.subtract(coefficients, solved, null), coefficients),
+        toTargets.apply(combine(factor.timesPseudoinverse(Matrices.transpose(half)))),
+        Dense.rowGram(coefficients),
+        Dense.columnGram(half),
         LEVERAGE_ROUNDING);
   }
 }

@@ -25,6 +25,8 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * Inverse, denoising, autoencoding, forward and paired problems differ only in these parts.
  *
  * @param noise on the input. Photon noise has been fixed at the mean input
+ * @param noiseGrowth the share by which that noise's variance grows, for each unit by which the
+ *     mean value of one input exceeds that of all
  * @param targetNoise on the target, which adds to every risk and changes no map
  * @param ridge the penalty on ‖A‖², which acts as noise on the input but is no error
  * @param centred whether the map has a bias, so that covariances replace second moments
@@ -34,6 +36,7 @@ public record Statement(
     SignalMoments moments,
     Projection input,
     Noise noise,
+    double noiseGrowth,
     Projection target,
     Noise targetNoise,
     double ridge,
@@ -51,6 +54,7 @@ public record Statement(
         moments,
         input,
         on(input, noise, moments),
+        growth(input, noise, moments),
         target,
         on(target, targetNoise, moments),
         0,
@@ -96,15 +100,32 @@ public record Statement(
     return fixed;
   }
 
+  private static double growth(Projection side, Noise noise, SignalMoments moments) {
+    if (!noise.followsSignal()) {
+      return 0;
+    }
+    double[] mean = side.apply(Matrices.rowView(moments.mean().value())).data;
+    double step = Math.sqrt(moments.totalVariance() / moments.shape().size());
+    double before = noise.atMean(mean).covarianceOn(side.shape()).rootMeanVariance();
+    double after =
+        noise
+            .atMean(Vectors.of(mean.length, j -> mean[j] + step))
+            .covarianceOn(side.shape())
+            .rootMeanVariance();
+    return before > 0 && step > 0 ? (Math.pow(after / before, 2) - 1) / step : 0;
+  }
+
   /** For maps with a bias. */
   public Statement affine() {
-    return new Statement(name, moments, input, noise, target, targetNoise, ridge, true);
+    return new Statement(
+        name, moments, input, noise, noiseGrowth, target, targetNoise, ridge, true);
   }
 
   /** With a penalty, for inputs that have no noise. */
   public Statement withRidge(double newRidge) {
     String newName = name + " with ridge " + newRidge;
-    return new Statement(newName, moments, input, noise, target, targetNoise, newRidge, centred);
+    return new Statement(
+        newName, moments, input, noise, noiseGrowth, target, targetNoise, newRidge, centred);
   }
 
   /** For pairs: with the inputs, the targets or both in units of their standard deviations. */
@@ -114,6 +135,7 @@ public record Statement(
         moments,
         inputs ? input.standardised(moments) : input,
         noise,
+        noiseGrowth,
         targets ? target.standardised(moments) : target,
         targetNoise,
         ridge,
@@ -144,7 +166,8 @@ public record Statement(
 
   /** The same question about other moments. */
   public Statement withMoments(String newName, SignalMoments newMoments) {
-    return new Statement(newName, newMoments, input, noise, target, targetNoise, ridge, centred);
+    return new Statement(
+        newName, newMoments, input, noise, noiseGrowth, target, targetNoise, ridge, centred);
   }
 
   /** What is added to the input's second moment. */

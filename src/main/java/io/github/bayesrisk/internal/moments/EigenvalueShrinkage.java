@@ -20,8 +20,11 @@ import org.ejml.data.DMatrixRMaj;
  * @param root rows G, for the covariance Gᵀ·G
  * @param risk the squared error of a denoised sample, in units of the noise
  * @param components how many components pass, counting each by its gain
+ * @param lacking the signal's variance outside the eigenvectors, which hold noise themselves, in
+ *     units of the noise
  */
-public record EigenvalueShrinkage(DMatrixRMaj root, double risk, double components) {
+public record EigenvalueShrinkage(
+    DMatrixRMaj root, double risk, double components, double lacking) {
   /** Eigenvalues are smoothed over this share of their size, times their number to the −1/3. */
   private static final double BANDWIDTH = 0.4;
 
@@ -43,7 +46,7 @@ public record EigenvalueShrinkage(DMatrixRMaj root, double risk, double componen
     int size = explicit.size();
     DMatrixRMaj white = whiten.apply(explicit.root(true).copy());
     if (white.numRows == 0) {
-      return new EigenvalueShrinkage(white, 0, 0);
+      return new EigenvalueShrinkage(white, 0, 0, 0);
     }
     Eigenpairs pairs = Svd.of(white).right();
     double[] values = pairs.values();
@@ -64,7 +67,14 @@ public record EigenvalueShrinkage(DMatrixRMaj root, double risk, double componen
     // For a Bayes estimator, the error is the noise less what the estimator removes.
     double removed =
         Vectors.sum(Vectors.of(values.length, i -> Math.pow(1 - gains[i], 2) * values[i]));
-    return new EigenvalueShrinkage(colour.apply(root), size - removed, Vectors.sum(gains));
+    // The error is also the signal less its estimate, plus the noise in the mean. Unlike the first,
+    // that counts components which are too weak to be found.
+    double missed =
+        Vectors.sum(Vectors.of(values.length, i -> (1 - gains[i] * gains[i]) * values[i]))
+            - size * (count - 2) / count;
+    double components = Vectors.sum(gains);
+    return new EigenvalueShrinkage(
+        colour.apply(root), size - removed, components, Math.max(0, missed - components));
   }
 
   /**

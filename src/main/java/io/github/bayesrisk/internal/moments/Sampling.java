@@ -12,8 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param share the weight of the explicit covariance in the whole, or 0 if there is none
  * @param count how many samples of equal weight it is worth; infinite if it was given as exact
  * @param examples those samples, if they are at hand
+ * @param unseen the variance of a new sample that the covariance is known to lack, beyond what the
+ *     count implies. It adds to every error, and changes no map
  */
-public record Sampling(double share, double count, @Nullable Examples examples) {
+public record Sampling(double share, double count, @Nullable Examples examples, double unseen) {
+  /** With no variance that is known to be lacking. */
+  public Sampling(double share, double count, @Nullable Examples examples) {
+    this(share, count, examples, 0);
+  }
+
   /** For moments with no explicit covariance. */
   public static final Sampling NONE = new Sampling(0, Double.POSITIVE_INFINITY, null);
 
@@ -54,7 +61,10 @@ public record Sampling(double share, double count, @Nullable Examples examples) 
     return examples == null
         ? this
         : new Sampling(
-            share, Math.max(1, count * examples.groupCount() / examples.samples().count()), null);
+            share,
+            Math.max(1, count * examples.groupCount() / examples.samples().count()),
+            null,
+            unseen);
   }
 
   /** Once the explicit covariance and the mean are scaled; see {@link Examples#diluted}. */
@@ -66,7 +76,8 @@ public record Sampling(double share, double count, @Nullable Examples examples) 
     return new Sampling(
         factor * share,
         count,
-        examples == null ? null : examples.diluted(factor, meanFactor, stillAlone, toNewRoot));
+        examples == null ? null : examples.diluted(factor, meanFactor, stillAlone, toNewRoot),
+        factor * unseen);
   }
 
   /**
@@ -88,6 +99,9 @@ public record Sampling(double share, double count, @Nullable Examples examples) 
     double total = share + other.share;
     double squares = share * share / count + other.share * other.share / other.count;
     return new Sampling(
-        total, squares > 0 ? total * total / squares : Double.POSITIVE_INFINITY, kept);
+        total,
+        squares > 0 ? total * total / squares : Double.POSITIVE_INFINITY,
+        kept,
+        kept == null ? unseen + other.unseen : 0);
   }
 }

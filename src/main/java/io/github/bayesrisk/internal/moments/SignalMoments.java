@@ -32,7 +32,8 @@ public final class SignalMoments implements Serializable {
       StructuredCovariance structured,
       double[] omitted,
       double share,
-      double count)
+      double count,
+      double unseen)
       implements Serializable {
     private Object readResolve() {
       ExplicitMoments explicit =
@@ -42,7 +43,13 @@ public final class SignalMoments implements Serializable {
                   ? ExplicitMoments.ofCovariance(mean.value(), matrix)
                   : ExplicitMoments.ofRoot(matrix);
       return new SignalMoments(
-              shape, unit, mean, explicit, structured, omitted, new Sampling(share, count, null))
+              shape,
+              unit,
+              mean,
+              explicit,
+              structured,
+              omitted,
+              new Sampling(share, count, null, unseen))
           .withNames(names);
     }
   }
@@ -106,9 +113,13 @@ public final class SignalMoments implements Serializable {
   }
 
   /** Without the samples that went into it. */
-  SignalMoments withoutExamples() {
-    return new SignalMoments(
-        shape, names, unit, mean, explicit, structured, omitted, sampling.withoutExamples());
+  public SignalMoments withoutExamples() {
+    return withSampling(sampling.withoutExamples());
+  }
+
+  /** With another account of how they came from samples. */
+  public SignalMoments withSampling(Sampling other) {
+    return new SignalMoments(shape, names, unit, mean, explicit, structured, omitted, other);
   }
 
   /** With these variances beside the covariance. */
@@ -170,7 +181,8 @@ public final class SignalMoments implements Serializable {
         new Sampling(
             sampling.share(),
             sampling.count(),
-            examples == null ? null : examples.alignedTo(wanted)));
+            examples == null ? null : examples.alignedTo(wanted),
+            sampling.unseen()));
   }
 
   /** The name of each value, or an empty list. */
@@ -291,6 +303,7 @@ public final class SignalMoments implements Serializable {
         structured,
         omitted,
         counted.share(),
-        counted.count());
+        counted.count(),
+        counted.unseen());
   }
 }

@@ -106,7 +106,10 @@ public final class ObservedMoments {
     if (unbiasedRisk(stationary, some, whiten, colour) < shrunk.risk()) {
       return stationary;
     } else if (operator.isIdentity()) {
-      return withRoot(plain.mean().value(), shrunk.root());
+
+      double unseen = shrunk.lacking() * Math.pow(covariance.rootMeanVariance(), 2);
+      return withRoot(plain.mean().value(), shrunk.root())
+          .withSampling(new Sampling(1, Double.POSITIVE_INFINITY, null, unseen));
     }
     // Each component was estimated from all samples, so it has only a part of one sample's noise.
     double share = Math.min(1, (1 + shrunk.components()) / (double) plain.count());

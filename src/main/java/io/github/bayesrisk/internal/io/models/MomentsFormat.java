@@ -26,6 +26,8 @@ public final class MomentsFormat {
   private static final String SPECTRUM = "spectrum";
   private static final String SHARE = "sample_share";
 
+  private static final String UNSEEN = "unseen_variance";
+
   private MomentsFormat() {}
 
   public static ModelArchive.Builder add(ModelArchive.Builder archive, SignalMoments given) {
@@ -38,6 +40,7 @@ public final class MomentsFormat {
         .integer("count", moments.count())
         .number(SHARE, sampling.share())
         .number("effective_count", Double.isFinite(sampling.count()) ? sampling.count() : 0)
+        .number(UNSEEN, sampling.unseen())
         .vector("mean", moments.mean().period())
         .vector("mean_remainder", moments.mean().remainder())
         .vector("omitted_variance", moments.omitted())
@@ -118,7 +121,10 @@ public final class MomentsFormat {
             new Sampling(
                 Require.nonNegative("the samples' share", archive.number(SHARE)),
                 effective > 0 ? effective : Double.POSITIVE_INFINITY,
-                null))
+                null,
+                archive.version() < 3
+                    ? 0
+                    : Require.nonNegative("the unseen variance", archive.number(UNSEEN))))
         .withNames(archive.names("names"));
   }
 

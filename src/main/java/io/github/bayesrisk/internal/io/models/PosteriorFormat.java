@@ -6,6 +6,7 @@ import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.ErrorScale;
 import io.github.bayesrisk.internal.heldout.HeldOutErrors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Projection;
@@ -15,12 +16,13 @@ import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arrays of a saved posterior: its problem, from which it is solved again, and one number for
- * the held-out error that its samples showed.
+ * The arrays of a saved posterior: its problem, from which it is solved again, and a few numbers
+ * for the held-out errors that its samples showed.
  */
 public final class PosteriorFormat {
   /** Where the input and the target come from. */
@@ -36,6 +38,9 @@ public final class PosteriorFormat {
   }
 
   private static final String SIGNAL_ERROR = "held_out_signal_error";
+
+  private static final String SCALE = "error_scale";
+  private static final String NOISE_GROWTH = "noise_growth";
 
   private PosteriorFormat() {}
 
@@ -55,6 +60,12 @@ public final class PosteriorFormat {
         .text("sides", sides.name())
         .integer("affine", statement.centred() ? 1 : 0)
         .number("ridge", statement.ridge())
+        .number(NOISE_GROWTH, statement.noiseGrowth())
+        .vector(
+            SCALE,
+            statement.moments().sampling().canValidate()
+                ? heldOut.scale().toNumbers()
+                : new double[0])
         .vector(
             SIGNAL_ERROR,
             statement.moments().sampling().canValidate()
@@ -106,15 +117,22 @@ public final class PosteriorFormat {
             moments,
             input,
             NoiseFormat.read(archive, "observed_noise"),
+            archive.version() < 3 ? 0 : archive.number(NOISE_GROWTH),
             target,
             NoiseFormat.read(archive, "target_noise"),
             Require.nonNegative("ridge", archive.number("ridge")),
             archive.integer("affine") != 0);
+    Optional<ErrorScale> scale =
+        Optional.of(archive.version() < 3 ? new double[0] : archive.matrix(SCALE).data)
+            .filter(numbers -> numbers.length > 0)
+            .map(ErrorScale::fromNumbers);
     OptionalDouble known =
         Arrays.stream(archive.matrix(SIGNAL_ERROR).data)
             .map(error -> Require.nonNegative("the held-out error", error))
             .findFirst();
-    return Contents.PROBLEM.wrap(new HeldOutErrors(new Problem(statement), known)).posterior();
+    return Contents.PROBLEM
+        .wrap(new HeldOutErrors(new Problem(statement), known, scale))
+        .posterior();
   }
 
   private static Projection side(

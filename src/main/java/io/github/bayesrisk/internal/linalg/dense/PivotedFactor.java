@@ -45,9 +45,14 @@ public final class PivotedFactor {
     return matrix;
   }
 
+  /** The size of pivot i. With pivoting they fall, much as the singular values do. */
+  public double pivot(int i) {
+    return Math.abs(lower.unsafe_get(i, i));
+  }
+
   /** log |det L|, for a square L. */
   public double logDeterminant() {
-    return Vectors.sum(Vectors.of(rank(), i -> Math.log(Math.abs(lower.unsafe_get(i, i)))));
+    return Vectors.sum(Vectors.of(rank(), i -> Math.log(pivot(i))));
   }
 
   /** Lᵀ. */

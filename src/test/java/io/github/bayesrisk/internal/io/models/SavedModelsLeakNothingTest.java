@@ -33,7 +33,7 @@ class SavedModelsLeakNothingTest {
   private static final ForwardOperator BLUR = GaussianBlur.of(SHAPE, 3, 1);
   private static final Noise NOISE = Noise.white(0.05);
 
-  /** The one number that a posterior keeps of its samples. */
+  /** A posterior keeps a few numbers of its samples, however many those are. */
   private static final String HELD_OUT = "held_out_signal_error";
 
   @TempDir Path folder;
@@ -82,6 +82,8 @@ class SavedModelsLeakNothingTest {
     }
     assertThat(compared).isGreaterThanOrEqualTo(3);
     assertThat(first.has(HELD_OUT) ? first.matrix(HELD_OUT).getNumElements() : 1).isOne();
+    assertThat(first.has("error_scale") ? first.matrix("error_scale").getNumElements() : 0)
+        .isLessThan(10);
   }
 
   @Test
