@@ -185,6 +185,9 @@ def main(wanted: list[str]) -> None:
     if wanted == ["lambda"]:
         print(java(f"{PACKAGE}.LambdaSweep"))
         return
+    if wanted == ["gaps"]:
+        print(java(f"{PACKAGE}.Gaps"))
+        return
     if wanted == ["quality"]:
         print(java(f"{PACKAGE}.Quality"))
         return

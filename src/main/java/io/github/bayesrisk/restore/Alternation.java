@@ -10,6 +10,7 @@ import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Recovers one image behind an operator, by turns fitting the data and denoising at a falling
@@ -36,6 +37,8 @@ final class Alternation {
   private final DataStep solver;
   private final Shape shape;
   private final Rounds rounds;
+  private final @Nullable Interpolation gaps;
+  private final Observation seen;
   private final DataWeights weights;
   private final double[] predicted;
 
@@ -52,9 +55,12 @@ final class Alternation {
   private final double weight;
 
   /** Starts from the constants that fit best, plus a scaled back-projection of what that leaves. */
-  private Alternation(Solver step, Rounds rounds, Observation seen, Noise noise) {
+  private Alternation(
+      Solver step, Rounds rounds, @Nullable Interpolation gaps, Observation seen, Noise noise) {
     double[] observed = seen.values();
     this.rounds = rounds;
+    this.gaps = gaps;
+    this.seen = seen;
     operator = step.operator().newWorker();
     solver = step.newStep(observed);
     shape = step.operator().inputShape();
@@ -63,13 +69,19 @@ final class Alternation {
     double[] start = new double[shape.size()];
     double[] constants = bestConstants(observed, start);
     Arrays.setAll(start, i -> constants[i % constants.length]);
-    operator.apply(start, predicted);
-    Arrays.setAll(predicted, i -> observed[i] - predicted[i]);
-    operator.adjoint(predicted, start);
-    gain = gainOf(start);
-    deviation = rootMeanSquare(start) / (gain * gain);
-    Arrays.setAll(start, i -> constants[i % constants.length] + start[i] / (gain * gain));
+    double[] back = backProjectedMisfit(start);
+    gain = gainOf(back);
+    Arrays.setAll(start, i -> constants[i % constants.length] + back[i] / (gain * gain));
     estimate = start;
+    double rough = rootMeanSquare(back) / (gain * gain);
+    if (gaps != null && rough > 0) {
+      double[] filled =
+          gaps.of(back, weights.at(this::predict, LEAST_NOISE * rough * gain).sigma());
+      Arrays.setAll(start, i -> constants[i % constants.length] + filled[i]);
+      deviation = rootMeanSquare(filled);
+    } else {
+      deviation = rough;
+    }
     // The data step passes noise at every frequency that the operator keeps at full strength. Where
     // that is most of them, as with a small hole, the denoiser needs more say to remove it.
     SplittableRandom random = Seeds.PROBES.stream(0, 0);
@@ -106,7 +118,17 @@ final class Alternation {
 
   /** The image behind one observation. It reports each round to the context. */
   static double[] solve(Solver step, Rounds rounds, Observation observed, Context context) {
-    return new Alternation(step, rounds, observed, context.noise()).run(context);
+    return solve(step, rounds, null, observed, context);
+  }
+
+  /** The same from a start whose gaps are filled, if the operator leaves any. */
+  static double[] solve(
+      Solver step,
+      Rounds rounds,
+      @Nullable Interpolation gaps,
+      Observation observed,
+      Context context) {
+    return new Alternation(step, rounds, gaps, observed, context.noise()).run(context);
   }
 
   private double[] run(Context context) {
@@ -138,13 +160,18 @@ final class Alternation {
       }
       context.stepDone().run();
     }
+    if (gaps != null && deviation > 0) {
+      double sigma = weights.at(this::predict, LEAST_NOISE * deviation * gain).sigma();
+      gaps.restoreDetail(estimate, backProjectedMisfit(estimate), sigma);
+    }
     context.keepPossible(estimate, shape.channels());
     return estimate;
   }
 
   /** Falls geometrically, by a factor of at least 1.5 in all. */
   private double level(int round, double sigma) {
-    double last = rounds.last() * deviation * Math.sqrt(sigma / gain / deviation);
+    double last =
+        deviation * Math.max(rounds.floor(), rounds.last() * Math.sqrt(sigma / gain / deviation));
     double first = Math.max(1.5 * last, rounds.first() * deviation);
     return first * Math.pow(last / first, round / (rounds.count() - 1.0));
   }
@@ -157,6 +184,16 @@ final class Alternation {
             ACCURACY * level / Math.max(level, rootMeanSquare(estimate)), rounds.iterations());
 
     solver.solve(centre, noise.relative(), lambda, stopping, fitted);
+  }
+
+  /** Fᵀ(y − Fx), without the values that say nothing. */
+  private double[] backProjectedMisfit(double[] x) {
+    double[] observed = seen.values();
+    operator.apply(x, predicted);
+    Arrays.setAll(predicted, i -> seen.counts(i) ? observed[i] - predicted[i] : 0);
+    double[] back = new double[x.length];
+    operator.adjoint(predicted, back);
+    return back;
   }
 
   /** What the operator makes of the present estimate. */

@@ -4,18 +4,22 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.internal.solve.Solver;
+import org.jspecify.annotations.Nullable;
 
 /** An image behind any operator. Every value may depend on every other, so it is not cut up. */
 final class Inversion implements Problem {
   private final Solver step;
   private final Rounds rounds;
+  private final @Nullable Interpolation gaps;
 
   Inversion(ForwardOperator operator) {
     step = Solver.ridge(operator, 1);
+    gaps =
+        operator.asConvolution().isPresent() ? null : Interpolation.behind(operator).orElse(null);
     rounds =
         operator.asConvolution().isPresent()
             ? Rounds.forBlur(shape())
-            : Rounds.forAnyOperator(shape());
+            : gaps != null ? Rounds.forGaps(shape(), gaps.share()) : Rounds.forAnyOperator(shape());
   }
 
   @Override
@@ -33,7 +37,7 @@ final class Inversion implements Problem {
     double[] values = observation.get(0);
     Shape observed = step.operator().outputShape();
     if (step.operator().asConvolution().isEmpty()) {
-      return Alternation.solve(step, rounds, Observation.of(values), context);
+      return Alternation.solve(step, rounds, gaps, Observation.of(values), context);
     }
     var seen = Observation.ofImage(values, observed, context);
     double[] result = Alternation.solve(step, rounds, seen, context);

@@ -119,8 +119,8 @@ public final class Restoration implements Estimator {
 
   /**
    * Restores images behind any operator, as in inpainting, super-resolution, MRI and tomography. An
-   * image takes 20 rounds, or about 9 behind a blur, each with a denoising and a few uses of the
-   * operator and of its adjoint. Memory is that of about 20 copies of the image and the
+   * image takes 13 to 20 rounds, or about 9 behind a blur, each with a denoising and a few uses of
+   * the operator and of its adjoint. Memory is that of about 20 copies of the image and the
    * observation.
    *
    * @param operator its input shape says which values are neighbours

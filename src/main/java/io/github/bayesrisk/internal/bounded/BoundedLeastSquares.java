@@ -140,7 +140,7 @@ public final class BoundedLeastSquares {
           free
               * (STEPS_PER_FREE_VALUE
                   + (double) free * free / (FACTORING_SPEED * problem.x.length));
-      if (free <= MAX_SIDE && done >= Math.min(stepsToFactor, limit / 2)) {
+      if (free <= MAX_SIDE && done >= Math.min(stepsToFactor, limit / 2.0)) {
         return new ActiveSet(problem).solve(done, stopping);
       }
     }
