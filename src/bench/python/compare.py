@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+import any_operator
 import jobs
 import peers
 import readers
@@ -205,6 +206,13 @@ def main(wanted: list[str]) -> None:
         return
     if wanted == ["default"]:
         default_fit()
+        return
+    if wanted == ["operators"]:
+        any_operator.run(java)
+        return
+    if wanted[:1] == ["errors"]:
+        tasks = wanted[1:] or ["sums", "images", "saved", "noisy", "photons"]
+        print(java(f"{PACKAGE}.TrueErrors", *tasks))
         return
     if wanted[:1] in (["networks"], ["features"]):
         print(java(f"{PACKAGE}.{wanted[0].title()}", *wanted[1:]))

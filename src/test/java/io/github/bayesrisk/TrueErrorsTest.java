@@ -31,6 +31,8 @@ import net.jqwik.api.constraints.IntRange;
 import org.ejml.data.DMatrixRMaj;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stated errors against those that are measured on new samples. */
 class TrueErrorsTest {
@@ -217,5 +219,25 @@ class TrueErrorsTest {
     Arrays.sort(stated);
     assertThat(stated[60]).isCloseTo(problem.heldOutRisk(), withinPercentage(10));
     assertThat(stated[1140]).isCloseTo(problem.heldOutRisk(), withinPercentage(10));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {120, 3000})
+  void targetsWhoseErrorsGoTogetherHaveTheErrorOfTheirSum(int count) {
+    Samples inputs = Samples.of(gaussian(count, 2, 1));
+    // Both targets have the same noise of variance 1, so their sum has 4 and their difference none.
+    DMatrixRMaj both =
+        times(
+            inputs.beside(Samples.of(gaussian(count, 1, 2))).toMatrix(),
+            TestMatrices.matrix(3, 1, 2, 3, 4, 1, 1));
+    ModelFiles.write(
+        BayesRisk.fromPairs(inputs, Samples.of(both)).affine().standardised().posterior(),
+        folder.resolve("pairs.npz"));
+    double[] bars =
+        ModelFiles.read(folder.resolve("pairs.npz"), Posterior.class)
+            .errorBars(inputs, MatrixOperator.of(TestMatrices.matrix(2, 1, 1, 1, -1)))
+            .get(0);
+    assertThat(bars[0]).isCloseTo(2, withinPercentage(15));
+    assertThat(bars[1]).isLessThan(1e-6);
   }
 }

@@ -37,6 +37,15 @@ public final class HeldOutErrors {
   private static final int SPARE_VECTORS = 16;
 
   /**
+   * All that is kept of the samples when a posterior is saved.
+   *
+   * @param signalError the part of the {@link #risk()} that noise does not cause
+   * @param scale which files before format version 3 lack
+   * @param correlation see {@link LeftOutExamples#errorCorrelation}
+   */
+  public record Summary(double signalError, Optional<ErrorScale> scale, DMatrixRMaj correlation) {}
+
+  /**
    * How much each source of error counts on new samples, as a multiple of what it is under the
    * moments.
    *
@@ -72,13 +81,14 @@ public final class HeldOutErrors {
   private final Lazy<Double> unlimitedSignal;
   private final Lazy<double[]> limitErrors = new Lazy<>(this::computeLimitErrors);
   private final Lazy<ErrorScale> scale;
+  private final Lazy<DMatrixRMaj> correlation;
   private final Lazy<Shares> shares = new Lazy<>(this::unlimitedShares);
   private final Lazy<double[]> signalErrors = new Lazy<>(() -> sum(shares.get(), unlimitedParts()));
   private final Map<Integer, Double> limitedSignals = new ConcurrentHashMap<>();
 
   /** For this problem. Nothing is computed until it is asked for. */
   public HeldOutErrors(Problem problem) {
-    this(problem, OptionalDouble.empty(), Optional.empty());
+    this(problem, Optional.empty());
   }
 
   /**
@@ -99,11 +109,13 @@ public final class HeldOutErrors {
     unlimitedSignal =
         new Lazy<>(
             () ->
-                knownSignalError.orElseGet(
-                    () ->
-                        sampling.isOptimistic()
-                            ? signalTotal(unlimitedParts, unlimited.get(), 1)
-                            : Vectors.sum(unlimitedParts().signal()) + unseen()));
+                known
+                    .map(Summary::signalError)
+                    .orElseGet(
+                        () ->
+                            sampling.isOptimistic()
+                                ? signalTotal(unlimitedParts, unlimited.get(), 1)
+                                : Vectors.sum(unlimitedParts().signal()) + unseen()));
   }
 
   /** The problem. */
@@ -119,7 +131,7 @@ public final class HeldOutErrors {
   }
 
   /** The part of that {@link #risk()} which noise does not cause. */
-  public double signalError() {
+  private double signalError() {
     return unlimitedSignal.get();
   }
 
@@ -166,7 +178,7 @@ public final class HeldOutErrors {
   }
 
   /** How the signal's part of {@link #errors()} varies from one observation to the next. */
-  public ErrorScale scale() {
+  ErrorScale scale() {
     return scale.get();
   }
 
@@ -178,7 +190,18 @@ public final class HeldOutErrors {
         unseen() > 0 && signalError() > unseen() ? signalError() / (signalError() - unseen()) : 1);
   }
 
-  /** That part, shared with this object. */
+  /** What the samples show, if there are enough of them. */
+  public Optional<Summary> summary() {
+    return sampling.canValidate()
+        ? Optional.of(new Summary(signalError(), Optional.of(scale()), correlation()))
+        : Optional.empty();
+  }
+
+  DMatrixRMaj correlation() {
+    return correlation.get();
+  }
+
+  /** The signal's part of {@link #errors()}, shared with this object. */
   double[] signalErrors() {
     return signalErrors.get();
   }

@@ -3,12 +3,16 @@ package io.github.bayesrisk.internal.heldout;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.linalg.dense.Eigenpairs;
+import io.github.bayesrisk.internal.linalg.dense.Svd;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.Examples;
 import io.github.bayesrisk.internal.moments.Sampling;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
@@ -16,6 +20,12 @@ import org.ejml.dense.row.CommonOps_DDRM;
 
 /** What a fit would make of each of its own examples, had that been left out. */
 public final class LeftOutExamples {
+  /** So many pairs give a correlation to about 0.03. */
+  private static final int MOST_PAIRS = 1024;
+
+  /** The error of a sum over many targets lies in the leading patterns. */
+  private static final int MOST_PATTERNS = 128;
+
   private LeftOutExamples() {}
 
   /**
@@ -71,6 +81,28 @@ public final class LeftOutExamples {
     double unseen = Math.max(0, distanceFromSpan(moments) - distanceFromSpan(bare));
     return bare.withSampling(
         new Sampling(bare.sampling().share(), bare.sampling().count(), null, unseen));
+  }
+
+  /**
+   * For pairs, rows R whose Rᵀ·R is the leading part of the correlation between the targets'
+   * errors. They are eigenvectors, and so show no single pair. There are none if no pairs were
+   * kept.
+   */
+  static DMatrixRMaj errorCorrelation(Problem problem) {
+    Statement statement = problem.statement();
+    Examples kept = statement.moments().sampling().examples();
+    if (kept == null || Vectors.max(statement.unexplained()) == 0) {
+      return new DMatrixRMaj(0, statement.target().size());
+    }
+    DMatrixRMaj pairs = Examples.evenlySpaced(kept.samples(), MOST_PAIRS).toMatrix();
+    DMatrixRMaj errors = problem.estimateRows(statement.input().apply(pairs));
+    CommonOps_DDRM.subtractEquals(errors, statement.target().apply(pairs));
+    Matrices.scaleColumns(
+        errors,
+        Vectors.reciprocals(
+            Arrays.stream(Matrices.columnSquaredNorms(errors)).map(Math::sqrt).toArray()));
+    Eigenpairs leading = Svd.of(errors).right().first(MOST_PATTERNS);
+    return Matrices.scaleRows(leading.vectors(), i -> Math.sqrt(leading.value(i)));
   }
 
   private static double distanceFromSpan(SignalMoments moments) {

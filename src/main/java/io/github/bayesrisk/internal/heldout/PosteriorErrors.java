@@ -217,10 +217,10 @@ public final class PosteriorErrors {
     Shape targets = statement.target().shape();
     List<Source> all = new ArrayList<>();
     if (moments.hasExplicit() && shares.explicit() > 0) {
-      addRoot(all, shares.explicit(), moments.explicit().root(true));
+      addRoot(all, Place.SIGNAL, shares.explicit(), moments.explicit().root(true));
     }
     if (!statement.centred()) {
-      addRoot(all, shares.mean(), Matrices.rowView(moments.mean().value()));
+      addRoot(all, Place.SIGNAL, shares.mean(), Matrices.rowView(moments.mean().value()));
     }
     statement
         .implicit()
@@ -244,25 +244,34 @@ public final class PosteriorErrors {
         new Source(Cause.SIGNAL, Place.TARGET, shares.white(), targets, UnaryOperator.identity()));
     double[] deviations = Arrays.stream(statement.unexplained()).map(Math::sqrt).toArray();
     if (Vectors.max(deviations) > 0) {
+      DMatrixRMaj correlation = heldOut.correlation();
+      double[] shared = Matrices.columnSquaredNorms(correlation);
+      double[] own =
+          Vectors.of(shared.length, j -> deviations[j] * Math.sqrt(Math.max(0, 1 - shared[j])));
+      addRoot(
+          all,
+          Place.TARGET,
+          shares.explicit(),
+          Matrices.scaleColumns(correlation.copy(), deviations));
       all.add(
           new Source(
               Cause.SIGNAL,
               Place.TARGET,
               shares.explicit(),
               targets,
-              rows -> Matrices.scaleColumns(rows, deviations)));
+              rows -> Matrices.scaleColumns(rows, own)));
     }
     addNoise(all, Cause.NOISE, Place.INPUT, statement.noise(), statement.input().shape());
     addNoise(all, Cause.NEITHER, Place.TARGET, statement.targetNoise(), targets);
     return all.stream().filter(source -> source.share() > 0).toList();
   }
 
-  private static void addRoot(List<Source> all, double share, DMatrixRMaj root) {
+  private static void addRoot(List<Source> all, Place place, double share, DMatrixRMaj root) {
     if (root.numRows > 0) {
       all.add(
           new Source(
               Cause.SIGNAL,
-              Place.SIGNAL,
+              place,
               share,
               Shape.of(root.numRows),
               rows -> Dense.multiply(rows, root)));

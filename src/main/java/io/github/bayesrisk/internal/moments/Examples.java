@@ -73,6 +73,13 @@ public record Examples(
         null);
   }
 
+  /** Enough of many samples, evenly spaced, whose groups are not worth a pass over all. */
+  static Examples some(Samples samples) {
+    Examples part = all(evenlySpaced(samples, ENOUGH), 1.0 / samples.count(), null);
+    return new Examples(
+        part.samples, part.groups, samples.count() <= ENOUGH, true, part.weight, part.weight, null);
+  }
+
   /** About this many of these, for a covariance that is no root. */
   Examples thinned(int enough) {
     Examples part = enough(samples, enough);

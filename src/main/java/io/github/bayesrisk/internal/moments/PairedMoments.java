@@ -45,11 +45,15 @@ public final class PairedMoments {
   public static SignalMoments of(Samples inputs, Samples targets) {
     Expect.paired(inputs, "inputs", targets, "targets");
     // Inputs and targets may be on different scales, and their projections keep track of that.
-    return of(
+    Samples joined =
         ConstantColumns.levelled(inputs)
             .withUnit(Scale.Unit.NUMBERS)
-            .beside(ConstantColumns.levelled(targets).withUnit(Scale.Unit.NUMBERS)),
-        inputs.shape().size());
+            .beside(ConstantColumns.levelled(targets).withUnit(Scale.Unit.NUMBERS));
+    SignalMoments moments = of(joined, inputs.shape().size());
+    // The root has lost how the targets' errors go together, so some pairs are kept to show that.
+    return moments.sampling().examples() != null || targets.shape().size() == 1
+        ? moments
+        : moments.withSampling(new Sampling(1, joined.count(), Examples.some(joined)));
   }
 
   public static SignalMoments of(Partitions pairs, int width) {

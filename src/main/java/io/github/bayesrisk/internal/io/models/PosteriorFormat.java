@@ -17,7 +17,7 @@ import io.github.bayesrisk.internal.support.Require;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.OptionalDouble;
+import org.ejml.data.DMatrixRMaj;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +40,7 @@ public final class PosteriorFormat {
   private static final String SIGNAL_ERROR = "held_out_signal_error";
 
   private static final String SCALE = "error_scale";
+  private static final String CORRELATION = "error_correlation";
   private static final String NOISE_GROWTH = "noise_growth";
 
   private PosteriorFormat() {}
@@ -55,6 +56,7 @@ public final class PosteriorFormat {
             : operator == null
                 ? Sides.SIGNAL
                 : input.operator() != null ? Sides.INVERSE : Sides.FORWARD;
+    Optional<HeldOutErrors.Summary> summary = heldOut.summary();
     MomentsFormat.add(archive, statement.moments())
         .text("problem", statement.name())
         .text("sides", sides.name())
@@ -62,15 +64,13 @@ public final class PosteriorFormat {
         .number("ridge", statement.ridge())
         .number(NOISE_GROWTH, statement.noiseGrowth())
         .vector(
-            SCALE,
-            statement.moments().sampling().canValidate()
-                ? heldOut.scale().toNumbers()
-                : new double[0])
-        .vector(
             SIGNAL_ERROR,
-            statement.moments().sampling().canValidate()
-                ? new double[] {heldOut.signalError()}
-                : new double[0]);
+            summary.stream().mapToDouble(HeldOutErrors.Summary::signalError).toArray());
+    summary.ifPresent(
+        each ->
+            archive
+                .vector(SCALE, each.scale().orElseThrow().toNumbers())
+                .matrix(CORRELATION, each.correlation()));
     addSide(archive, "observed", input, statement.noise());
     addSide(archive, "target", target, statement.targetNoise());
     return operator == null ? archive : OperatorFormat.add(archive, operator);
@@ -122,17 +122,27 @@ public final class PosteriorFormat {
             NoiseFormat.read(archive, "target_noise"),
             Require.nonNegative("ridge", archive.number("ridge")),
             archive.integer("affine") != 0);
-    Optional<ErrorScale> scale =
-        Optional.of(archive.version() < 3 ? new double[0] : archive.matrix(SCALE).data)
-            .filter(numbers -> numbers.length > 0)
-            .map(ErrorScale::fromNumbers);
-    OptionalDouble known =
-        Arrays.stream(archive.matrix(SIGNAL_ERROR).data)
-            .map(error -> Require.nonNegative("the held-out error", error))
-            .findFirst();
     return Contents.PROBLEM
-        .wrap(new HeldOutErrors(new Problem(statement), known, scale))
+        .wrap(new HeldOutErrors(new Problem(statement), summary(archive, target.size())))
         .posterior();
+  }
+
+  private static Optional<HeldOutErrors.Summary> summary(ModelArchive archive, int targets)
+      throws IOException {
+    double[] known = archive.matrix(SIGNAL_ERROR).data;
+    if (known.length == 0) {
+      return Optional.empty();
+    }
+    double error = Require.nonNegative("the held-out error", known[0]);
+    if (archive.version() < 3) {
+      return Optional.of(
+          new HeldOutErrors.Summary(error, Optional.empty(), new DMatrixRMaj(0, targets)));
+    }
+    DMatrixRMaj correlation = archive.matrix(CORRELATION);
+    Require.within("the width of the errors' correlation", correlation.numCols, targets, targets);
+    return Optional.of(
+        new HeldOutErrors.Summary(
+            error, Optional.of(ErrorScale.fromNumbers(archive.matrix(SCALE).data)), correlation));
   }
 
   private static Projection side(
