@@ -10,9 +10,11 @@ import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Estimator;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.TestData;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.io.arrays.NpzArchive;
 import io.github.bayesrisk.internal.io.models.ModelArchive;
@@ -91,6 +93,23 @@ class ModelFilesTest {
       assertThat(model.apply(observed).get(0))
           .as(name)
           .containsExactly(new double[] {2, 6}, within(1e-13));
+    }
+  }
+
+  /** Of the same samples. A posterior of either version has error bars, also for a sum. */
+  @Test
+  void posteriorsOfVersionsTwoAndThreeStateTheirErrors() {
+    Samples observed = Samples.of(matrix(1, 3, 7));
+    for (String version : List.of("v2", "v3")) {
+      Posterior posterior =
+          ModelFiles.read(
+              TestData.resource("models/posterior-" + version + ".npz"), Posterior.class);
+      assertThat(posterior.apply(observed).get(0))
+          .containsExactly(new double[] {2, 6}, within(1e-13));
+      // The two values are independent, so the variance of their sum is the sum of theirs.
+      double[] bars = posterior.errorBars(observed).get(0);
+      assertThat(posterior.errorBars(observed, MatrixOperator.of(matrix(1, 1, 1))).get(0)[0])
+          .isCloseTo(Math.hypot(bars[0], bars[1]), within(1e-12));
     }
   }
 

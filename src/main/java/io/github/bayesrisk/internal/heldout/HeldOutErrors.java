@@ -17,7 +17,6 @@ import io.github.bayesrisk.internal.support.Seeds;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
@@ -91,13 +90,15 @@ public final class HeldOutErrors {
     this(problem, Optional.empty());
   }
 
-  /**
-   * Takes the {@link #signalError} and the {@link #scale} if they are known, as they are for a
-   * saved posterior.
-   */
-  public HeldOutErrors(
-      Problem problem, OptionalDouble knownSignalError, Optional<ErrorScale> knownScale) {
-    scale = new Lazy<>(() -> knownScale.orElseGet(this::fitScale));
+  /** Takes what the samples showed if they are gone, as they are for a saved posterior. */
+  public HeldOutErrors(Problem problem, Optional<Summary> known) {
+    scale = new Lazy<>(() -> known.flatMap(Summary::scale).orElseGet(this::fitScale));
+    correlation =
+        new Lazy<>(
+            () ->
+                known
+                    .map(Summary::correlation)
+                    .orElseGet(() -> LeftOutExamples.errorCorrelation(problem)));
     this.problem = problem;
     statement = problem.statement();
     sampling = statement.moments().sampling();
