@@ -19,7 +19,9 @@ final class DiagonalCovariance extends NoiseCovariance {
   DiagonalCovariance(int size, double[] given) {
     super(size);
     double[] own =
-        Arrays.stream(given).allMatch(sigma -> sigma == given[0]) ? new double[] {given[0]} : given;
+        given.length == 1 || Arrays.stream(given).allMatch(sigma -> sigma == given[0])
+            ? new double[] {given[0]}
+            : given;
     sigmas = own;
     squares = new Lazy<>(() -> Vectors.of(own.length, i -> own[i] * own[i]));
     inverses = new Lazy<>(() -> Vectors.reciprocals(own));
@@ -52,7 +54,9 @@ final class DiagonalCovariance extends NoiseCovariance {
 
   @Override
   public boolean isDefinite() {
-    return Arrays.stream(squares.get()).allMatch(variance -> variance > 0);
+    return isWhite()
+        ? sigmas[0] * sigmas[0] > 0
+        : Arrays.stream(squares.get()).allMatch(variance -> variance > 0);
   }
 
   @Override

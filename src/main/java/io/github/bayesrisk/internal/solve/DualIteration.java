@@ -120,7 +120,10 @@ final class DualIteration extends Iteration {
 
     /** Adds λ·Γε·u to the sum. */
     private void addNoise(double[] u, double[] sum) {
-      Vectors.addScaled(sum, equations.lambda(), equations.noise().multiply(copy(u, scratch)).data);
+      Vectors.addScaled(
+          sum,
+          equations.lambda(),
+          hasUnitNoise() ? u : equations.noise().multiply(copy(u, scratch)).data);
     }
 
     @Override

@@ -96,9 +96,19 @@ public final class InGroups {
   /** Cuts this many observations into groups, and gives each thread a task with its own worker. */
   static void forEach(
       ForwardOperator operator, int count, Function<ForwardOperator.Worker, Task> newTask) {
+    forEach(operator, count, 1, newTask);
+  }
+
+  /** The same in groups of at least this size, as far as that leaves no thread idle. */
+  static void forEach(
+      ForwardOperator operator,
+      int count,
+      int least,
+      Function<ForwardOperator.Worker, Task> newTask) {
     int groups =
         Math.max(
-            Parallel.parts(count, groupSize(operator, count)), Math.min(count, Parallel.workers()));
+            Parallel.parts(count, Math.max(least, groupSize(operator, count))),
+            Math.min(count, Parallel.workers()));
     Parallel.forEachWithWorker(
         groups,
         () -> {

@@ -2,7 +2,6 @@ package io.github.bayesrisk.internal.solve;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.ForwardOperator;
-import io.github.bayesrisk.forward.NoiseCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import java.util.List;
 import java.util.function.Function;
@@ -34,6 +33,9 @@ abstract class Iteration implements Method {
     /** Advances a group in lockstep, so that one pass over a matrix F serves them all. */
     List<Outcome> solve(List<Unknown> group, Stopping stopping);
   }
+
+  /** Small signals are solved together up to this many values, which stay in the cache. */
+  private static final int GROUP_VALUES = 1 << 14;
 
   final Equations equations;
 
@@ -72,6 +74,7 @@ abstract class Iteration implements Method {
     InGroups.forEach(
         equations.operator(),
         count,
+        GROUP_VALUES / estimates.numCols,
         operator -> {
           Run run = newRun(operator);
           return (from, to) -> {
@@ -120,10 +123,11 @@ abstract class Iteration implements Method {
 
   /** Γε⁻¹·v, in the scratch array, or v itself if Γε = I. */
   final double[] overNoise(double[] values, double[] scratch) {
-    NoiseCovariance noise = equations.noise();
-    return noise.isWhite() && noise.rootMeanVariance() == 1
-        ? values
-        : noise.divide(copy(values, scratch)).data;
+    return hasUnitNoise() ? values : equations.noise().divide(copy(values, scratch)).data;
+  }
+
+  final boolean hasUnitNoise() {
+    return equations.noise().isWhite() && equations.noise().rootMeanVariance() == 1;
   }
 
   /** Overwrites the target with the values, and returns it as a row. */

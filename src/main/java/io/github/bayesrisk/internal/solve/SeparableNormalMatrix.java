@@ -179,14 +179,21 @@ final class SeparableNormalMatrix implements NormalMatrix {
 
   @Override
   public ConjugateGradients.LinearMap multiplication(ForwardOperator.Worker operator) {
-    return ConjugateGradients.LinearMap.ofEach(
-        (values, product) -> {
-          DMatrixRMaj row = Iteration.copy(values, product);
-          if (axes.isEmpty()) {
-            Vectors.scale(product, 1 / noiseVariance);
-          }
-          axes.forEach(axis -> axis.multiply(row));
-        });
+    return (inputs, outputs) -> {
+      // The products along an axis of one small image are too thin to be fast, so a group is
+      // stacked.
+      DMatrixRMaj rows =
+          inputs.size() == 1
+              ? Iteration.copy(inputs.get(0), outputs.get(0))
+              : new DMatrixRMaj(inputs.toArray(double[][]::new));
+      if (axes.isEmpty()) {
+        Vectors.scale(rows.data, 1 / noiseVariance);
+      }
+      axes.forEach(axis -> axis.multiply(rows));
+      for (int i = 0; inputs.size() > 1 && i < rows.numRows; i++) {
+        System.arraycopy(rows.data, i * rows.numCols, outputs.get(i), 0, rows.numCols);
+      }
+    };
   }
 
   @Override

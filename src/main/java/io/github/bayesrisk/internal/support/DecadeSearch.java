@@ -19,16 +19,19 @@ public final class DecadeSearch {
 
   private double best;
 
-  /** Walks downhill by decades, downwards first, within these decades from the start. */
-  private DecadeSearch(DoubleUnaryOperator score, double start, double lowest, double highest) {
+  private DecadeSearch(DoubleUnaryOperator score, double start) {
     this.score = score;
     this.start = start;
-    while (best - 1 >= lowest && improves(-1)) {
-      best--;
+  }
+
+  /**
+   * Walks by decades in one direction while that helps, up to a limit. Returns whether it moved.
+   */
+  private boolean walk(int step, double limit) {
+    while (Math.abs(best + step) <= limit && improves(step)) {
+      best += step;
     }
-    while (best >= 0 && best + 1 <= highest && improves(1)) {
-      best++;
-    }
+    return best != 0;
   }
 
   /**
@@ -36,7 +39,10 @@ public final class DecadeSearch {
    * scale.
    */
   public static double minimise(DoubleUnaryOperator score, double start, int refinements) {
-    var search = new DecadeSearch(score, start, -MAX_DECADES, MAX_DECADES);
+    var search = new DecadeSearch(score, start);
+    if (!search.walk(-1, MAX_DECADES)) {
+      search.walk(1, MAX_DECADES);
+    }
     for (int round = 1; round <= refinements; round++) {
       double step = Math.pow(0.5, round);
       search.best += search.improves(step) ? step : search.improves(-step) ? -step : 0;
@@ -51,8 +57,15 @@ public final class DecadeSearch {
   public static double interpolate(
       DoubleUnaryOperator score, double start, double least, double most) {
     double first = Math.max(10 * least, Math.min(most / 10, start));
-    var search =
-        new DecadeSearch(score, first, Math.log10(least / first), Math.log10(most / first));
+    var search = new DecadeSearch(score, first);
+    if (!search.walk(-1, Math.log10(first / least))) {
+      double rise = search.scoreAt(-1) / search.scoreAt(0) - 1;
+      // Where the first step finds the score level, the other side is not worth another.
+      if (!(rise > WORTHWHILE)) {
+        return search.valueAt(rise < 0 ? -1 : 0);
+      }
+      search.walk(1, Math.log10(most / first));
+    }
     double below = search.scores.getOrDefault(search.best - 1, Double.NaN);
     double above = search.scores.getOrDefault(search.best + 1, Double.NaN);
     double curvature = below - 2 * search.scoreAt(search.best) + above;
