@@ -189,6 +189,9 @@ def main(wanted: list[str]) -> None:
     if wanted == ["gaps"]:
         print(java(f"{PACKAGE}.Gaps"))
         return
+    if wanted == ["brain"]:
+        print(java(f"{PACKAGE}.RealBrain"))
+        return
     if wanted == ["quality"]:
         print(java(f"{PACKAGE}.Quality"))
         return

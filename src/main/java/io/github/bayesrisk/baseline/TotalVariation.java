@@ -8,6 +8,7 @@ import io.github.bayesrisk.internal.bounded.BoundedLeastSquares;
 import io.github.bayesrisk.internal.bounded.Bounds;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.samples.Spread;
 import io.github.bayesrisk.internal.solve.InGroups;
 import io.github.bayesrisk.internal.solve.Outcome;
 import io.github.bayesrisk.internal.solve.Stopping;
@@ -46,8 +47,12 @@ public final class TotalVariation implements Estimator {
   private final Lazy<Double> squaredNorm;
   private final Laplacian laplacian;
 
-  private TotalVariation(ForwardOperator operator, double lambda) {
+  /** That of the noise which λ was made for, or 0. */
+  private final double sigma;
+
+  private TotalVariation(ForwardOperator operator, double lambda, double sigma) {
     this.operator = operator;
+    this.sigma = sigma;
     this.lambda = Require.positive("lambda", lambda);
     bounds = Bounds.NONE;
     stopping = DEFAULT_STOPPING;
@@ -59,6 +64,7 @@ public final class TotalVariation implements Estimator {
     this.bounds = bounds;
     this.lambda = Require.positive("lambda", lambda);
     this.stopping = stopping;
+    sigma = lambda == other.lambda ? other.sigma : 0;
     operator = other.operator;
     squaredNorm = other.squaredNorm;
     laplacian = other.laplacian;
@@ -73,7 +79,7 @@ public final class TotalVariation implements Estimator {
    * @throws IllegalArgumentException if the meaning of the input's axes must be stated first
    */
   public static TotalVariation of(ForwardOperator operator, double lambda) {
-    return new TotalVariation(operator, lambda);
+    return new TotalVariation(operator, lambda, 0);
   }
 
   /**
@@ -97,7 +103,7 @@ public final class TotalVariation implements Estimator {
           "%s says nothing about lambda: give TotalVariation.of a small one, or use tunedOn",
           noise);
     }
-    return of(operator, LAMBDA_PER_NOISE * size);
+    return new TotalVariation(operator, LAMBDA_PER_NOISE * size, noise.sigmaAt(0));
   }
 
   /**
@@ -185,6 +191,9 @@ public final class TotalVariation implements Estimator {
   @Override
   public Samples apply(Samples observations) {
     Expect.shape(operator.outputShape(), "the observations", observations);
+    if (sigma > 0) {
+      Spread.of(observations).requireRoomFor(sigma);
+    }
     return Memory.guard(
         () -> "total variation of " + observations,
         "use fewer or smaller samples",

@@ -33,17 +33,19 @@ public final class CoilSampling extends WorkerOperator {
   /**
    * With known sensitivities.
    *
-   * @param mask H×W, not zero where k-space is sampled, with frequency zero at (H / 2, W / 2)
+   * @param mask H×W, not zero where k-space is sampled, with frequency zero at (H / 2, W / 2). A
+   *     mask of one axis says which columns are sampled, and one of H×1 which rows
    * @param sensitivities complex, coils×H×W×2
    * @return the operator, from H×W×2 to coils×H×W×2
    * @throws IllegalArgumentException if the two do not fit, or the mask samples nothing
    */
   public static CoilSampling of(Samples mask, Samples sensitivities) {
-    Shape coils = coilShape("the sensitivities", sensitivities, maskShape(mask));
+    Samples whole = spreadOver(mask, sensitivities);
+    Shape coils = coilShape("the sensitivities", sensitivities, maskShape(whole));
     return Memory.guard(
         () -> "MRI with sensitivities of " + coils,
         "use fewer coils",
-        () -> new CoilSampling(transform(mask, sensitivities.toMatrix().data), coils));
+        () -> new CoilSampling(transform(whole, sensitivities.toMatrix().data), coils));
   }
 
   /**
@@ -61,32 +63,77 @@ public final class CoilSampling extends WorkerOperator {
   }
 
   /**
+   * As {@link #of(Samples)} for an image of this height and width, so that the mask may have one
+   * axis.
+   */
+  public static CoilSampling of(Samples mask, int height, int width) {
+    return of(spreadOver(mask, height, width));
+  }
+
+  /**
    * With sensitivities that are estimated from one measured k-space. A coil's sensitivity is its
    * image from the fully sampled centre, over the root sum of squares of all of them (McKenzie,
-   * Yeh, Ohliger, Price and Sodickson, 2002). The image's own smooth phase thus goes into the
-   * sensitivities, so compare reconstructions by their magnitude.
+   * Yeh, Ohliger, Price and Sodickson, 2002), refined by ESPIRiT (Uecker et al., 2014). The image's
+   * own smooth phase thus goes into the sensitivities, so compare reconstructions by their
+   * magnitude. So does the phase ramp of a k-space whose centre is shifted, which is found from the
+   * data. Frequencies that are zero in every coil count as not sampled.
    *
    * @param mask as in {@link #of(Samples, Samples)}
    * @param kSpace complex, coils×H×W×2
    * @return the operator, from H×W×2 to coils×H×W×2
-   * @throws IllegalArgumentException unless at least the central 7×7 frequencies are sampled
+   * @throws IllegalArgumentException unless at least 7×7 frequencies at the centre of k-space are
+   *     sampled, or if the mask does not fit the data
    */
   public static CoilSampling estimatedFrom(Samples mask, Samples kSpace) {
-    Shape image = maskShape(mask);
+    Samples whole = spreadOver(mask, kSpace);
+    Shape image = maskShape(whole);
     Shape coils = coilShape("k-space", kSpace, image);
     return Memory.guard(
         () -> "MRI with a k-space of " + coils,
         "use fewer coils",
         () -> {
-          var calibration = new CoilCalibration(image.height(), image.width(), sampled(mask));
+          var calibration =
+              new CoilCalibration(
+                  image.height(), image.width(), sampled(whole), kSpace.toMatrix().data);
           return new CoilSampling(
-              transform(mask, calibration.sensitivities(kSpace.toMatrix().data)), coils);
+              new CoilTransform(
+                  image.height(),
+                  image.width(),
+                  calibration.measured(),
+                  calibration.sensitivities()),
+              coils);
         });
   }
 
   private static CoilTransform transform(Samples mask, double[] sensitivities) {
     Shape image = maskShape(mask);
     return new CoilTransform(image.height(), image.width(), sampled(mask), sensitivities);
+  }
+
+  private static Samples spreadOver(Samples mask, Samples coils) {
+    int[] lengths = arrayLengths(coils);
+    int axes = lengths.length;
+    return axes < 3 ? mask : spreadOver(mask, lengths[axes - 3], lengths[axes - 2]);
+  }
+
+  /** A mask of columns or of rows as one of H×W. Any other is returned as it is. */
+  private static Samples spreadOver(Samples mask, int height, int width) {
+    int[] lengths = arrayLengths(mask);
+    if (Arrays.stream(lengths).filter(length -> length > 1).count() != 1) {
+      return mask;
+    }
+    double[] line = mask.toMatrix().data;
+    boolean upright = mask.count() == 1 && lengths.length > 1 && lengths[0] > 1;
+    boolean rows = line.length == height && (upright || line.length != width);
+    if (!rows && line.length != width) {
+      throw Require.invalid(
+          "the mask has %d values along one axis, but k-space is %d×%d: it must have one for each"
+              + " column, or for each row",
+          line.length, height, width);
+    }
+    Shape image = Shape.of(height, width);
+    return Samples.wrap(
+        Matrices.rowView(Vectors.of(image.size(), i -> line[rows ? i / width : i % width])), image);
   }
 
   private static int[] sampled(Samples mask) {
@@ -105,7 +152,10 @@ public final class CoilSampling extends WorkerOperator {
   private static Shape maskShape(Samples mask) {
     int[] lengths = arrayLengths(mask);
     if (lengths.length != 2 && !(lengths.length == 3 && lengths[2] == 1)) {
-      throw Require.invalid("the mask is %s, but must be one real array, H×W", mask);
+      throw Require.invalid(
+          "the mask is %s, but must be one real array, H×W. One of columns needs the size too:"
+              + " CoilSampling.of(mask, height, width)",
+          mask);
     }
     return Shape.of(lengths[0], lengths[1]);
   }
@@ -132,6 +182,18 @@ public final class CoilSampling extends WorkerOperator {
   /** The sensitivities, as one sample of the shape of k-space. */
   public Samples sensitivities() {
     return Samples.wrap(Matrices.rowView(transform.sensitivities()), outputShape());
+  }
+
+  /** The sigma of the noise in some k-spaces. */
+  double sigmaIn(Samples kSpace) {
+    int pixels = pixels(inputShape());
+    return KSpaceNoise.sigma(
+        kSpace,
+        transform.height,
+        transform.width,
+        transform.sampled,
+        outputShape().size() / inputShape().size(),
+        (k, coil) -> 2 * (coil * pixels + transform.sampled[k]));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.forward;
 
+import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.linalg.transform.Fourier;
 import io.github.bayesrisk.internal.support.Require;
@@ -126,6 +127,18 @@ public final class FourierSampling extends WorkerOperator {
   /** The mask, as {@link #of} takes it. */
   public boolean[] mask() {
     return mask(inputShape(), i -> Arrays.binarySearch(frequencies, i) >= 0);
+  }
+
+  /** The sigma of the noise in some observations. */
+  double sigmaIn(Samples observed) {
+    Shape shape = inputShape();
+    return KSpaceNoise.sigma(
+        observed,
+        shape.height(),
+        shape.width(),
+        frequencies,
+        shape.channels(),
+        (k, channel) -> 2 * (k * shape.channels() + channel));
   }
 
   @Override

@@ -11,11 +11,13 @@ import io.github.bayesrisk.internal.noise.NoiseSpectrum;
 import io.github.bayesrisk.internal.noise.Stationary;
 import io.github.bayesrisk.internal.noise.Strength;
 import io.github.bayesrisk.internal.samples.Expect;
+import io.github.bayesrisk.internal.samples.Spread;
 import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import org.ejml.data.DMatrixRMaj;
@@ -148,6 +150,10 @@ public abstract sealed class Noise
    * show. The result has the level that is found there at every frequency, which is the level that
    * deblurring must respect.
    *
+   * <p>In k-space it is white noise, measured in the outermost samples. With a single coil, their
+   * signal counts as noise too. Behind a matrix whose outputs are in no order, it is measured along
+   * the directions that the matrix hardly reaches, which takes up to a few hundred products.
+   *
    * @param observed one or more noisy samples, of the operator's output shape
    * @param operator what made them
    * @throws IllegalArgumentException if the shapes differ, or as {@link #estimate(Samples)} does
@@ -155,13 +161,19 @@ public abstract sealed class Noise
   public static Noise estimate(Samples observed, ForwardOperator operator) {
     Expect.shape(operator.outputShape(), "the observations", observed);
     Samples shaped = observed.withShape(operator.outputShape());
+    Optional<Double> inKSpace = NoiseBehind.inKSpace(shaped, operator);
+    if (inKSpace.isPresent()) {
+      return white(inKSpace.get());
+    }
     NoiseEstimate found = NoiseEstimate.of(shaped);
-    return of(
-        operator
-            .asConvolution()
-            .filter(blur -> !operator.isIdentity())
-            .map(blur -> found.behind(blur.kernel()))
-            .orElse(found));
+    Optional<Convolution> blur = operator.asConvolution().filter(any -> !operator.isIdentity());
+    if (blur.isPresent()) {
+      return of(found.behind(blur.get().kernel()));
+    }
+    Noise inPatches = of(found);
+    return NoiseBehind.outsideRange(shaped, operator, inPatches.sigmaAt(Spread.of(shaped).mean()))
+        .map(Noise::white)
+        .orElse(inPatches);
   }
 
   private static Noise of(NoiseEstimate found) {

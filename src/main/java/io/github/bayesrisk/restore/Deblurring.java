@@ -44,6 +44,11 @@ final class Deblurring implements Problem {
   }
 
   @Override
+  public boolean isBlurred() {
+    return true;
+  }
+
+  @Override
   public int steps() {
     return pieces.count() * Rounds.forBlur(shape).count();
   }

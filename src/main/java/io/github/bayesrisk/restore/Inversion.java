@@ -3,6 +3,7 @@ package io.github.bayesrisk.restore;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.solve.Solver;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,16 @@ final class Inversion implements Problem {
   @Override
   public Shape shape() {
     return step.operator().inputShape();
+  }
+
+  @Override
+  public Noise measure(Samples observation) {
+    return Noise.estimate(observation, step.operator());
+  }
+
+  @Override
+  public boolean isBlurred() {
+    return step.operator().asConvolution().isPresent();
   }
 
   @Override

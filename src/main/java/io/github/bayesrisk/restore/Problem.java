@@ -14,6 +14,11 @@ interface Problem {
     return Noise.estimate(observation);
   }
 
+  /** Whether the observations are blurred, so that their finest detail can only be noise. */
+  default boolean isBlurred() {
+    return false;
+  }
+
   /** How many steps of progress one observation takes. */
   int steps();
 

@@ -163,6 +163,7 @@ public final class Restoration implements Estimator {
       Expect.noise(observations, noise.sigmaAt(1 + noise.offset()));
       // This refuses noise for another size or for other channels, before any work is done.
       noise.sample(0, observations.shape(), 0);
+      GivenNoise.check(noise, observations, problem);
     }
     return observations.mapBatches(
         problem.shape(),

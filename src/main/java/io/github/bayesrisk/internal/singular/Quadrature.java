@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 public final class Quadrature {
   private static final int FIRST_STEPS = 24;
   private static final int MOST_STEPS = 900;
+  private static final int MOST_STEPS_FOR_NOISE = 180;
 
   /** Each filter's edge is this far below the last, in s². */
   private static final double EDGE_RATIO = 2;
@@ -108,7 +109,15 @@ public final class Quadrature {
   public static Optional<Double> lambda(
       int inputs, Product forward, Product adjoint, Samples observations) {
     var quadrature = new Quadrature(inputs, forward, adjoint, observations);
-    return quadrature.model().map(quadrature::lambda);
+    return quadrature.model(MOST_STEPS).map(quadrature::lambda);
+  }
+
+  /** The sigma of the noise, or about its upper limit, if the observations tell. */
+  public static Optional<Double> sigma(
+      int inputs, Product forward, Product adjoint, Samples observations) {
+    return new Quadrature(inputs, forward, adjoint, observations)
+        .model(MOST_STEPS_FOR_NOISE)
+        .map(SpectrumModel::sigma);
   }
 
   private double lambda(SpectrumModel model) {
@@ -116,7 +125,7 @@ public final class Quadrature {
   }
 
   /** Goes on until the bands reach below the λ that they call for. */
-  private Optional<SpectrumModel> model() {
+  private Optional<SpectrumModel> model(int mostSteps) {
     for (int steps = FIRST_STEPS; ; steps += steps / 2) {
       observed.extendTo(steps);
       random.extendTo(steps);
@@ -124,7 +133,7 @@ public final class Quadrature {
       double[] edges = settledEdges();
       Optional<SpectrumModel> model = SpectrumModel.of(bands(edges));
       double reach = Arrays.stream(edges).min().orElse(Double.POSITIVE_INFINITY);
-      if (steps >= MOST_STEPS
+      if (steps >= mostSteps
           || edges.length == MOST_EDGES
           || model.filter(each -> lambda(each) >= reach).isPresent()) {
         return model;
