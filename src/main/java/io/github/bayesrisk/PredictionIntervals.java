@@ -2,6 +2,7 @@ package io.github.bayesrisk;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.heldout.Intervals;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.moments.NamedColumns;
@@ -16,20 +17,23 @@ import org.ejml.data.DMatrixRMaj;
 
 /**
  * A map with an interval around each prediction, whose width comes from held-out residuals. It
- * assumes nothing of the errors' distribution, but is the same for every row.
+ * assumes nothing of the errors' distribution. Those of {@code CrossValidation.fromPairs} widen
+ * with a row's distance from the rows that were fitted.
  *
  * @see <a href="https://arxiv.org/abs/1905.02928">Barber, Candès, Ramdas and Tibshirani, Predictive
  *     inference with the jackknife+</a>
  */
 public final class PredictionIntervals implements Estimator {
+  private final Intervals content;
   private final LowRankMap map;
-  private final double level;
-  private final double[] halfWidths;
+
+  private PredictionIntervals(Intervals content) {
+    this.content = content;
+    map = new LowRankMap(content.map());
+  }
 
   private PredictionIntervals(LowRankMap map, double level, double[] halfWidths) {
-    this.map = map;
-    this.level = level;
-    this.halfWidths = halfWidths;
+    this(new Intervals(map.content(), level, halfWidths, null));
   }
 
   /**
@@ -94,17 +98,15 @@ public final class PredictionIntervals implements Estimator {
    */
   public Samples predict(Samples inputs) {
     List<String> names =
-        IntStream.range(0, halfWidths.length)
+        IntStream.range(0, map.outputShape().size())
             .mapToObj(j -> map.outputNames().isEmpty() ? "target " + j : map.outputNames().get(j))
             .flatMap(name -> Stream.of(name, name + " lower", name + " upper"))
             .toList();
-    double[] sides = {0, -1, 1};
-    return map.apply(inputs)
-        .map(
-            Shape.of(names.size()),
-            () ->
-                (index, centres, result) ->
-                    Arrays.setAll(result, k -> centres[k / 3] + sides[k % 3] * halfWidths[k / 3]))
+    return content
+        .map()
+        .align(inputs)
+        .mapBlocks(Shape.of(names.size()), content::bounds)
+        .withUnit(content.map().outputUnit())
         .withColumnNames(names);
   }
 
@@ -115,16 +117,16 @@ public final class PredictionIntervals implements Estimator {
 
   /** The share of true values that the intervals hold. */
   public double level() {
-    return level;
+    return content.level();
   }
 
-  /** How far each target's interval reaches to either side. */
+  /** How far each target's interval reaches to either side, at the mean of the inputs. */
   public double[] halfWidths() {
-    return halfWidths.clone();
+    return content.halfWidths().clone();
   }
 
   @Override
   public String toString() {
-    return String.format(Locale.ROOT, "%.4g%% intervals around the %s", 100 * level, map);
+    return String.format(Locale.ROOT, "%.4g%% intervals around the %s", 100 * level(), map);
   }
 }

@@ -67,8 +67,10 @@ public final class Folds {
 
   /**
    * A number for each sample, counted from 0 in order of first appearance. Samples share one if
-   * they are identical or in one {@linkplain Samples#withGroups group}, directly or through others:
-   * holding out one of them while fitting on another would flatter a method. It takes one pass.
+   * they are identical, near-copies or in one {@linkplain Samples#withGroups group}, directly or
+   * through others: holding out one of them while fitting on another would flatter a method.
+   * Near-copies, such as second exposures and repeated runs, are looked for among up to 4,096
+   * samples, in sets of up to 10.
    */
   public static int[] groupsOf(Samples samples) {
     return Groups.of(samples);

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.data;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,11 @@ import java.util.stream.IntStream;
 final class Groups {
   /** 2⁶⁴ over the golden ratio: the usual multiplier of multiplicative hashing. */
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  /**
+   * Fewer clumps than this are taken for the kinds of sample that there are, and stay divisible.
+   */
+  private static final int FEWEST_FOUND = 5;
 
   /** For each sample, an earlier one of its group, or itself if it is the first. */
   private final int[] earlier;
@@ -32,7 +38,19 @@ final class Groups {
         groups.join(i, firstWith.merge(names.get(i), i, Math::min));
       }
     }
-    return groups.numbered();
+    int[] distinct =
+        IntStream.range(0, hashes.length)
+            .filter(i -> firstWith.getOrDefault(hashes[i], i) == i)
+            .toArray();
+    int[] stated = groups.numbered();
+    int[][] relatives = Relatives.of(samples, distinct);
+    for (int i = 0; i < relatives.length; i++) {
+      for (int other : relatives[i]) {
+        groups.join(distinct[i], distinct[other]);
+      }
+    }
+    int[] found = groups.numbered();
+    return Arrays.stream(found).max().orElse(0) + 1 >= FEWEST_FOUND ? found : stated;
   }
 
   /** 53 bits, which a double holds. A rare collision only keeps two samples together needlessly. */

@@ -18,15 +18,14 @@ import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
 import java.util.Locale;
 import java.util.OptionalLong;
+import java.util.function.DoubleFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * An affine map whose regularisation was chosen by its squared error on its own training samples,
- * each left out in turn. Identical samples, and those of one {@linkplain Samples#withGroups group},
- * are left out together.
+ * each left out in turn. Copies and near-copies, and the samples of one {@linkplain
+ * Samples#withGroups group}, are left out together.
  */
 public final class CrossValidation implements Estimator, LowRankMap.Holder {
 
@@ -40,13 +39,17 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
   /** True targets, and their held-out predictions. */
   private final Supplier<Samples.Pairs> heldOut;
 
+  private final DoubleFunction<PredictionIntervals> intervals;
+
   CrossValidation(
       String strengthName,
       double strength,
       LowRankMap map,
       Supplier<Double> heldOutError,
-      Supplier<Samples.Pairs> heldOut) {
+      Supplier<Samples.Pairs> heldOut,
+      DoubleFunction<PredictionIntervals> intervals) {
     this.heldOut = heldOut;
+    this.intervals = intervals;
     this.strengthName = strengthName;
     this.strength = strength;
     this.heldOutError = new Lazy<>(heldOutError);
@@ -89,12 +92,20 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
         () -> {
           Blend blend = choice.get();
           BayesRisk problem = Contents.wrap(blend.problem());
+          LowRankMap map = problem.optimalMap();
+          var heldOut =
+              new Lazy<>(() -> LeftOutExamples.estimates(blend.problem(), train, observe));
           return new CrossValidation(
               "blend weight",
               blend.weight(),
-              problem.optimalMap(),
+              map,
               problem::heldOutRisk,
-              new Lazy<>(() -> LeftOutExamples.estimates(blend.problem(), train, observe))::get);
+              heldOut::get,
+              level ->
+                  PredictionIntervals.of(
+                      map,
+                      level,
+                      Samples.wrap(HeldOutRows.residuals(heldOut.get()), map.outputShape())));
         });
   }
 
@@ -110,7 +121,8 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
    * predictions are the same in any units. The map works in yours.
    *
    * @param inputs and {@code targets} are lined up by their row labels, if both have them
-   * @param seed decides the folds
+   * @param seed decides the folds. If the rows drift as a time series does, the held-out errors and
+   *     the intervals come from {@link Folds#timeOrdered} ones
    * @throws IllegalArgumentException unless there is one target for each input, and at least 4
    *     distinct pairs
    */
@@ -159,10 +171,8 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
    * @throws IllegalArgumentException if there are too few samples for that level: 19 for 0.95
    */
   public PredictionIntervals intervals(double level) {
-    Samples.Pairs both = heldOut.get();
-    DMatrixRMaj residuals = both.inputs().toMatrix();
-    CommonOps_DDRM.subtractEquals(residuals, both.targets().toMatrix());
-    return PredictionIntervals.of(map, level, Samples.wrap(residuals, map.outputShape()));
+    return Memory.guard(
+        () -> "intervals around the " + map, "use fewer samples", () -> intervals.apply(level));
   }
 
   /**

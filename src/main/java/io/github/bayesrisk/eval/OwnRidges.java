@@ -133,6 +133,13 @@ record OwnRidges(Map<Double, List<Integer>> targets) {
         : new Factors(identity, Dense.multiplyTransA(encoder, decoderRows));
   }
 
+  /** The ridge of each of this many targets. */
+  double[] ofEach(int count, double shared) {
+    double[] ridges = Vectors.of(count, j -> shared);
+    targets.forEach((ridge, own) -> own.forEach(target -> ridges[target] = ridge));
+    return ridges;
+  }
+
   int count() {
     return targets.values().stream().mapToInt(List::size).sum();
   }

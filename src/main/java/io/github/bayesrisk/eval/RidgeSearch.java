@@ -22,6 +22,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -59,8 +60,11 @@ final class RidgeSearch {
   /** Up to this many values, no step of a fit is large enough to use a second core. */
   private static final int SMALL_TABLE = 1 << 15;
 
+  private static final int FOLDS_IN_TIME = 4;
+
   /** One fold: the problem from the other samples, and what it is scored on. */
-  private record Fold(BayesRisk problem, Samples inputs, Samples targets) {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+  private record Fold(BayesRisk problem, int[] train, Samples inputs, Samples targets) {
     double[] errorsOf(Estimator estimator) {
       return NestedErrors.meanErrorOfEach(problem, estimator, inputs, targets);
     }
@@ -81,6 +85,7 @@ final class RidgeSearch {
   private final boolean standardise;
   private final Samples inputs;
   private final Samples targets;
+
   private final List<Fold> folds;
 
   /** The ridge from which every search steps by half decades. */
@@ -98,7 +103,8 @@ final class RidgeSearch {
     inputs = pairs.inputs();
     targets = pairs.targets();
     Expect.paired(inputs, "inputs", targets, "targets");
-    folds = folds(division);
+
+    folds = folds(division.split(joined()));
     // Half the squared distance between randomly paired inputs is their variance.
     Samples unlabelled = inputs.withRowLabels("", List.of());
     double variance =
@@ -112,8 +118,7 @@ final class RidgeSearch {
     return inputs.withUnit(Scale.Unit.NUMBERS).beside(targets.withUnit(Scale.Unit.NUMBERS));
   }
 
-  private List<Fold> folds(Folds division) {
-    List<Folds.Fold> all = division.split(joined());
+  private List<Fold> folds(List<Folds.Fold> all) {
     // In time order, the last folds are the most like the final fit.
     int used = Math.min(all.size(), Parallel.parts(ENOUGH_HELD_OUT, all.get(0).test().length));
     return forEach(
@@ -121,6 +126,7 @@ final class RidgeSearch {
         each ->
             new Fold(
                 problem(inputs.select(each.train()), targets.select(each.train())),
+                each.train(),
                 inputs.select(each.test()),
                 targets.select(each.test())));
   }
@@ -165,20 +171,30 @@ final class RidgeSearch {
     }
     Function<BayesRisk, LowRankMap> solve = own.after(shared::solve);
     LowRankMap map = solve.apply(problem);
+    boolean drifts =
+        residualSeed.isPresent() && TimeSeries.isOne(new Samples.Pairs(inputs, targets));
     String description =
         String.format(
             Locale.ROOT,
-            "%s, with rank and ridge %.3g by cross-validation%s",
+            "%s, with rank and ridge %.3g by cross-validation%s%s",
             map.description(),
             shared.ridge,
-            own);
-    var heldOut = new Lazy<>(() -> predictions(residualSeed, solve));
+            own,
+            drifts ? "; its errors are those of forecasts, as the rows drift in time" : "");
+    var heldOut = new Lazy<>(() -> heldOut(drifts ? forecasts() : finerFolds(residualSeed), solve));
+    LowRankMap described = map.withDescription(description);
+    double[] ridges = own.ofEach(targets.shape().size(), shared.ridge);
+    Supplier<Samples.Pairs> pairs = () -> heldOut.get().pairs();
     return new CrossValidation(
         "ridge",
         shared.ridge,
-        map.withDescription(description),
-        () -> Metrics.squaredError(heldOut.get().inputs(), heldOut.get().targets()).mean(),
-        heldOut::get);
+        described,
+        () -> Metrics.squaredError(pairs.get().inputs(), pairs.get().targets()).mean(),
+        pairs,
+        level ->
+            heldOut
+                .get()
+                .intervals(Contents.of(problem).statement(), inputs, described, ridges, level));
   }
 
   private OptionalInt bestRank(double ridge, int maximum) {
@@ -217,19 +233,40 @@ final class RidgeSearch {
             : errorsAt(choice.ridge));
   }
 
-  /** True targets, and their predictions by fits that did not see them. */
-  private Samples.Pairs predictions(OptionalLong seed, Function<BayesRisk, LowRankMap> solve) {
-    List<Fold> chosen = folds;
-    if (seed.isPresent() && inputs.count() < ENOUGH_HELD_OUT) {
-      int groups = Arrays.stream(Folds.groupsOf(joined())).max().orElseThrow() + 1;
-      chosen = folds(Folds.random(Math.min(RESIDUAL_FOLDS, groups), seed.getAsLong()));
+  /**
+   * Forecasts of the last fifth of the rows, as the table stood at eight, nine and ten tenths of
+   * its length. Fits to fewer rows would be much worse than the final one.
+   */
+  private List<Fold> forecasts() {
+    return folds(
+        IntStream.rangeClosed(8, 10)
+            .mapToObj(
+                tenths ->
+                    Folds.timeOrdered(FOLDS_IN_TIME)
+                        .split((int) (tenths / 10.0 * inputs.count()))
+                        .get(FOLDS_IN_TIME - 1))
+            .toList());
+  }
+
+  private List<Fold> finerFolds(OptionalLong seed) {
+    if (seed.isEmpty() || inputs.count() >= ENOUGH_HELD_OUT) {
+      return folds;
     }
-    return new Samples.Pairs(
-        Samples.concat(chosen.stream().map(Fold::targets).toList()),
-        Samples.concat(
-            chosen.stream()
-                .map(fold -> solve.apply(fold.problem()).apply(fold.inputs()))
-                .toList()));
+    int groups = Arrays.stream(Folds.groupsOf(joined())).max().orElseThrow() + 1;
+    return folds(Folds.random(Math.min(RESIDUAL_FOLDS, groups), seed.getAsLong()).split(joined()));
+  }
+
+  private HeldOutRows heldOut(List<Fold> chosen, Function<BayesRisk, LowRankMap> solve) {
+    return new HeldOutRows(
+        chosen.stream()
+            .map(
+                fold ->
+                    new HeldOutRows.Trial(
+                        () -> inputs.select(fold.train),
+                        solve.apply(fold.problem),
+                        fold.inputs,
+                        fold.targets))
+            .toList());
   }
 
   private double unlimitedError(double ridge) {

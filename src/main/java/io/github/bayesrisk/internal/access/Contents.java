@@ -3,8 +3,10 @@ package io.github.bayesrisk.internal.access;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.LowRankMap;
 import io.github.bayesrisk.Moments;
+import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.forward.StationaryNoise;
 import io.github.bayesrisk.internal.heldout.HeldOutErrors;
+import io.github.bayesrisk.internal.heldout.Intervals;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.moments.SignalMoments;
@@ -19,6 +21,10 @@ public final class Contents {
   /** Maps. */
   public static final Access<LowRankMap, AffineMap> MAP =
       new Access<>(LowRankMap.class, AffineMap.class);
+
+  /** Intervals. */
+  public static final Access<PredictionIntervals, Intervals> INTERVALS =
+      new Access<>(PredictionIntervals.class, Intervals.class);
 
   /** Problems, with their errors on new samples. */
   public static final Access<BayesRisk, HeldOutErrors> PROBLEM =

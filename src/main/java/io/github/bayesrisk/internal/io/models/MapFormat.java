@@ -6,6 +6,7 @@ import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.internal.access.Access;
 import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.heldout.Leverage;
 import io.github.bayesrisk.internal.lowrank.AffineMap;
 import io.github.bayesrisk.internal.mixture.Component;
 import io.github.bayesrisk.internal.mixture.Mixture;
@@ -60,14 +61,35 @@ public final class MapFormat {
 
   public static ModelArchive.Builder addIntervals(
       ModelArchive.Builder archive, PredictionIntervals intervals) {
+    Leverage leverage = Contents.INTERVALS.open(intervals).leverage();
+    if (leverage != null) {
+      archive
+          .matrix("leverage_centre", leverage.centre())
+          .matrix("leverage_gains", leverage.gains())
+          .matrix("leverage_directions", leverage.directions())
+          .matrix("leverage_weights", leverage.weights());
+    }
     return add(archive.text("description", intervals.map().description()), "", intervals.map())
+        .integer("widens", leverage == null ? 0 : 1)
         .number("level", intervals.level())
         .vector("half_widths", intervals.halfWidths());
   }
 
   public static PredictionIntervals readIntervals(ModelArchive archive) throws IOException {
-    return PredictionIntervals.of(
-        read(archive, ""), archive.number("level"), archive.matrix("half_widths").data);
+    var even =
+        PredictionIntervals.of(
+            read(archive, ""), archive.number("level"), archive.matrix("half_widths").data);
+    return archive.version() < 3 || archive.integer("widens") == 0
+        ? even
+        : Contents.INTERVALS.wrap(
+            Contents.INTERVALS
+                .open(even)
+                .with(
+                    new Leverage(
+                        archive.matrix("leverage_centre"),
+                        archive.matrix("leverage_gains"),
+                        archive.matrix("leverage_directions"),
+                        archive.matrix("leverage_weights"))));
   }
 
   public static LowRankMap read(ModelArchive archive, String suffix) throws IOException {
