@@ -97,7 +97,9 @@ final class Hdf5Chunks {
     ByteBuffer bytes =
         dataset.getHdfFile().getHdfBackingStorage().map(found.getAddress(), found.getSize());
     try {
-      return filters.undo(bytes.array(), found.getFilterMask());
+      byte[] packed = new byte[bytes.remaining()];
+      bytes.get(packed);
+      return filters.undo(packed, found.getFilterMask());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
