@@ -43,8 +43,8 @@ class TrueErrorsOnTablesTest {
     }
 
     Samples.Pairs draw(int seed) {
-      DMatrixRMaj x = TestMatrices.gaussian(ROWS + unseen, inputs, 3 * seed);
-      DMatrixRMaj y = TestMatrices.gaussian(ROWS + unseen, TARGETS, 3 * seed + 1);
+      DMatrixRMaj x = TestMatrices.gaussian(ROWS + unseen, inputs, 3L * seed);
+      DMatrixRMaj y = TestMatrices.gaussian(ROWS + unseen, TARGETS, 3L * seed + 1);
       for (int i = 1; i < x.numRows; i++) {
         for (int j = 0; j < inputs; j++) {
           double step = x.get(i, j);
@@ -62,7 +62,7 @@ class TrueErrorsOnTablesTest {
           y.add(i, j, y.get(i - 1, j));
         }
       }
-      CommonOps_DDRM.multAdd(0.5, x, TestMatrices.gaussian(inputs, TARGETS, 3 * seed + 2), y);
+      CommonOps_DDRM.multAdd(0.5, x, TestMatrices.gaussian(inputs, TARGETS, 3L * seed + 2), y);
       return new Samples.Pairs(Samples.of(x), Samples.of(y));
     }
   }

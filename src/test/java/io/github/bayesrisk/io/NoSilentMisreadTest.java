@@ -169,11 +169,14 @@ class NoSilentMisreadTest {
   @Test
   void aSymmetricMatrixIsCompletedAndNeverDense() throws IOException {
     String text =
-        "%%MatrixMarket matrix coordinate real symmetric\r\n"
-            + "% note\r\n"
-            + "1000000 1000000 3\r\n"
-            + "900000 2 1.5\r\n"
-            + "1 1 7\r\n";
+        String.join(
+            "\r\n",
+            "%%MatrixMarket matrix coordinate real symmetric",
+            "% note",
+            "1000000 1000000 3",
+            "900000 2 1.5",
+            "1 1 7",
+            "");
     Path path = Files.writeString(folder.resolve("large.txt"), text + "900000 2 1\r\n");
     DMatrixSparseCSC matrix = SampleFiles.readSparse(path);
     assertThat(matrix.nz_length).isEqualTo(3);
