@@ -132,7 +132,9 @@ def bounded_variation(ours: Ours) -> None:
     problem = bounded_peers.BoxVariation(seen, len(kernel), 0.003)
     theirs, expected = timed(problem.solve)
     seconds, answer = ours("boundedVariation", 0.003, observed=seen[None], kernel=kernel[None])
-    excess = f"our objective is {problem.objective(answer[0]) / problem.objective(expected) - 1:.0e}"
+    excess = (
+        f"our objective is {problem.objective(answer[0]) / problem.objective(expected) - 1:.0e}"
+    )
     report("TV deblurring in [0, 1], 64×64", seconds, "CVXPY", theirs, f"{excess} higher")
 
 
