@@ -20,7 +20,7 @@ final class Deblurring implements Problem {
   private final Pieces pieces;
   private final Sharpening sharpening;
 
-  /** For the kernel of a {@link PointSpread}. */
+  /** For the kernel of a {@code PointSpread}. */
   Deblurring(Shape shape, Samples psf) {
     this.shape = shape;
     blur = Convolution.of(shape, psf);
