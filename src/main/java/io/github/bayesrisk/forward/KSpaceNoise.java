@@ -48,7 +48,7 @@ final class KSpaceNoise {
               Comparator.comparingDouble(
                   k ->
                       -Math.hypot(
-                          (double) (sampled[k] / width) / height - 0.5,
+                          (double) Math.floorDiv(sampled[k], width) / height - 0.5,
                           (double) (sampled[k] % width) / width - 0.5)))
           .map(k -> Vectors.of(2 * coils, i -> y[layout.indexOf(k, i / 2) + i % 2]))
           // Exact zeros pad k-space, and were not measured.

@@ -94,7 +94,8 @@ final class KernelBackground {
       int length = grid.length(axis);
       double centre =
           Math.max(
-              (length - 1) / 2, Math.min(length / 2, KernelCentre.moment(grid, spot, axis, 1)));
+              Math.floorDiv(length - 1, 2),
+              Math.min(Math.floorDiv(length, 2), KernelCentre.moment(grid, spot, axis, 1)));
       for (int i = 0; i < kernel.length; i++) {
         distances[i] += Math.pow((grid.coordinate(i, axis) - centre) / length, 2);
       }

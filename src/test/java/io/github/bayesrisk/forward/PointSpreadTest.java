@@ -75,7 +75,7 @@ class PointSpreadTest {
     List<Samples> blurs = new ArrayList<>();
     var random = new SplittableRandom(1);
     for (int side = 1; side <= 41; side++) {
-      double reach = (side - 1) / 2;
+      int reach = (side - 1) / 2;
       for (double sigma : new double[] {0.3, 0.5, 0.8, 1, 1.5, 2, 3, 5, 8, 15, 50}) {
         blurs.add(bell(side, sigma));
         blurs.add(kernel(1, side, (y, x) -> Math.exp(-x * x / (2 * sigma * sigma))));
