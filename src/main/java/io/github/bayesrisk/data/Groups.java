@@ -14,7 +14,7 @@ final class Groups {
   /**
    * Fewer clumps than this are taken for the kinds of sample that there are, and stay divisible.
    */
-  private static final int FEWEST_FOUND = 5;
+  private static final int FEWEST_FOUND = 10;
 
   /** For each sample, an earlier one of its group, or itself if it is the first. */
   private final int[] earlier;

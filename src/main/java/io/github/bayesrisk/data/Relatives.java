@@ -52,6 +52,9 @@ final class Relatives {
   /** This many samples show whether relatives can be common, which spares most sets the search. */
   private static final int TRIAL = 32;
 
+  /** Columns of 0 and 1 with more ones in a row than this are a pattern, and not categories. */
+  private static final int MOST_CATEGORIES = 4;
+
   private static final int BLOCK_ROWS = 256;
 
   /** The samples whose neighbours are known. */
@@ -154,21 +157,29 @@ final class Relatives {
     double[] sums = new double[origin.length];
     double[] squares = new double[origin.length];
     double[] row = new double[origin.length];
+    boolean[] notIndicator = new boolean[origin.length];
     table.forEachBatch(
         (first, batch) -> {
           for (int i = 0; i < batch.count(); i++) {
             batch.copyTo(i, i + 1, row, 0);
             for (int j = 0; j < row.length; j++) {
+              notIndicator[j] |= row[j] != 0 && row[j] != 1;
               sums[j] += row[j] - origin[j];
               squares[j] += (row[j] - origin[j]) * (row[j] - origin[j]);
             }
           }
         });
+    // Rows of one category are no copies, and new rows will have their category too.
+    double onesInARow =
+        Vectors.sum(
+            Vectors.of(row.length, j -> notIndicator[j] ? 0 : origin[j] + sums[j] / table.count()));
     return Vectors.of(
         row.length,
         j -> {
           double variance = (squares[j] - sums[j] * sums[j] / table.count()) / table.count();
-          return variance > 0 ? 1 / Math.sqrt(variance) : 0;
+          return variance > 0 && (notIndicator[j] || onesInARow > MOST_CATEGORIES)
+              ? 1 / Math.sqrt(variance)
+              : 0;
         });
   }
 

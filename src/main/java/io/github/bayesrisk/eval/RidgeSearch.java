@@ -115,7 +115,13 @@ final class RidgeSearch {
   }
 
   private Samples joined() {
-    return inputs.withUnit(Scale.Unit.NUMBERS).beside(targets.withUnit(Scale.Unit.NUMBERS));
+    Samples joined =
+        inputs.withUnit(Scale.Unit.NUMBERS).beside(targets.withUnit(Scale.Unit.NUMBERS));
+    return isSmall() ? joined.load() : joined;
+  }
+
+  private boolean isSmall() {
+    return (long) inputs.count() * (inputs.shape().size() + targets.shape().size()) <= SMALL_TABLE;
   }
 
   private List<Fold> folds(List<Folds.Fold> all) {
@@ -135,8 +141,7 @@ final class RidgeSearch {
    * The folds of a small table are shared among the cores. Larger ones share out their own work.
    */
   private <F, T> List<T> forEach(List<F> some, Function<F, T> work) {
-    long values = (long) inputs.count() * (inputs.shape().size() + targets.shape().size());
-    return values <= SMALL_TABLE
+    return isSmall()
         ? Parallel.map(some.size(), i -> work.apply(some.get(i)))
         : some.stream().map(work).toList();
   }

@@ -39,8 +39,8 @@ final class TimeSeries {
     return Stream.of(pairs.inputs(), pairs.targets())
             .allMatch(side -> side.count() >= FEWEST_ROWS && side.groups().isEmpty())
         && pairs.inputs().shape().size() > 1
-        && driftingShare(pairs.inputs()) > 0.5
-        && driftingShare(pairs.targets()) > 0;
+        && driftingShare(pairs.targets()) > 0
+        && driftingShare(pairs.inputs()) > 0.5;
   }
 
   private static double driftingShare(Samples samples) {

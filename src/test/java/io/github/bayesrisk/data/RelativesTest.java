@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.ejml.data.DMatrixRMaj;
 import org.junit.jupiter.api.Test;
 
 class RelativesTest {
@@ -40,6 +41,17 @@ class RelativesTest {
       assertThat(Folds.groupsOf(Samples.concat(List.of(images, copies))))
           .isEqualTo(IntStream.range(0, 80).map(i -> i % 40).toArray());
     }
+  }
+
+  @Test
+  void rowsOfOneCategoryAreNoCopies() {
+    DMatrixRMaj table = TestMatrices.gaussian(60, 15, 1);
+    for (int i = 0; i < 60; i++) {
+      for (int level = 0; level < 12; level++) {
+        table.set(i, level, i % 12 == level ? 1 : 0);
+      }
+    }
+    assertThat(groups(Samples.of(table))).isEqualTo(60);
   }
 
   @Property(tries = 30, seed = "1")
