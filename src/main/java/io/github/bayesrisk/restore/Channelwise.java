@@ -66,7 +66,7 @@ final class Channelwise {
         white[i] = stabiliser.forward(values[from]);
       }
     }
-    double[] clean = context.denoiser().denoise(white, withChannels(count), 1);
+    double[] clean = Scales.denoise(white, withChannels(count), 1, context.denoiser());
     for (int k = 0; k < count; k++) {
       Stabiliser stabiliser = stabiliser(group[k]);
       for (int i = k, to = group[k]; i < white.length; i += count, to += channels) {

@@ -56,12 +56,7 @@ final class Denoising implements Problem {
     } else if (noise.isWhite()) {
       return context.denoiser().denoise(values, piece, noise.sigmaAt(0));
     } else if (noise instanceof StationaryNoise stationary) {
-      Stationary content = Contents.NOISE.open(stationary);
-      Stabiliser stabiliser = Stabiliser.of(content.strength());
-      double[] even = Arrays.stream(values).map(stabiliser::forward).toArray();
-      double[] result = Whitening.denoise(even, piece, content.spectrum(), context.denoiser());
-      Arrays.setAll(result, i -> stabiliser.inverse(result[i]));
-      return result;
+      return Whitening.denoise(values, piece, Contents.NOISE.open(stationary), context.denoiser());
     }
     return Channelwise.denoise(values, piece, context);
   }

@@ -45,8 +45,11 @@ record Blocks(
   /** A block is left out if more than this share of it lies at the highest or the lowest value. */
   private static final double MOST_CLIPPED = 0.1;
 
-  /** A block shows no noise if neighbours differ by less than this share of the rounding error. */
-  private static final double LEAST_CHANGE = 0.5;
+  /**
+   * A block is left out if neighbours differ by less than this multiple of the rounding error. JPEG
+   * compression has flattened such blocks, so they say little about the noise in the others.
+   */
+  private static final double LEAST_CHANGE = 4;
 
   /** The blocks of the first so many channels, unless too few are whole and show any noise. */
   static Optional<Blocks> of(Boxes boxes, int channels) {

@@ -147,7 +147,7 @@ public final class NoiseEstimate {
             colours, c -> pooled ? 1 : typical[c] == 0 ? 0 : Vectors.max(typical) / typical[c]);
     Vectors.scale(weights, 1 / Math.sqrt(colours));
     double own = pooled ? Vectors.norm(typical) / Math.sqrt(colours) : Vectors.max(typical);
-    double stopped = StopBand.sigma(boxes, kernel, weights);
+    double stopped = StopBand.sigma(boxes, kernel, weights, own);
     double smooth = stationary.map(noise -> Math.sqrt(noise.spectrum().coarse(0))).orElse(0.0);
     // Blurred text can pass for smooth noise, which the stop band would show too.
     double sigma =

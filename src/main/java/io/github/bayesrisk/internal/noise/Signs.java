@@ -13,6 +13,7 @@ package io.github.bayesrisk.internal.noise;
  * @param colour the other components over the first, at low frequencies, if they are as smooth as a
  *     camera leaves them. A camera's noise is mottled in colour, and texture is mostly in
  *     brightness
+ * @param colourFall their low frequencies over their highest
  * @param independence the share of that colour which does not follow the first component
  * @param size the sigma over the image's largest value. Much noise needs more evidence than little,
  *     as a mistake costs more
@@ -24,6 +25,7 @@ record Signs(
     double kurtosis,
     double grain,
     double colour,
+    double colourFall,
     double independence,
     double size) {
   /** A regular pattern or a mask has less kurtosis than this, and noise has not. */
@@ -31,13 +33,35 @@ record Signs(
 
   private static final double MOST_KURTOSIS_IF_WHITE = 3.3;
 
-  /**
-   * The share of the measured sigma to take as noise, from 0 to 1. It rises with the log odds that
-   * the blocks show noise. Their weights come from a logistic regression on Berkeley training
-   * photographs, with and without simulated noise of many kinds, and on photographs with real noise
-   * from Xu, Li, Liang, Zhang and Zhang, arXiv:1804.02603.
-   */
+  /** The {@code colour} of a camera's noise alone. */
+  private static final double USUAL_COLOUR = 0.45;
+
+  /** A camera's {@code colourFall} is about 30. White noise on coloured texture has less than this. */
+  private static final double LEAST_COLOUR_FALL = 8;
+
+  /** The share of the first component's measured sigma to take as noise, from 0 to 1. */
   double trust() {
+    // Where texture covers the noise in brightness, the noise in colour still tells its size.
+    double byColour = Math.min(1, Math.pow(colour / USUAL_COLOUR, 1.5));
+    return Math.max(trustByOdds(), byColour * mottling());
+  }
+
+  /** The same for the other components. */
+  double trustInColour() {
+    return Math.max(trustByOdds(), mottling());
+  }
+
+  /** From 0 to 1: how clearly the colour has smooth mottles that do not follow the brightness. */
+  private double mottling() {
+    return colour == 0 || colourFall < LEAST_COLOUR_FALL ? 0 : Math.max(0, Math.min(1, (independence - 0.65) / 0.15));
+  }
+
+  /**
+   * It rises with the log odds that the blocks show noise. Their weights come from a logistic
+   * regression on Berkeley training photographs, with and without simulated noise of many kinds,
+   * and on photographs with real noise from Xu, Li, Liang, Zhang and Zhang, arXiv:1804.02603.
+   */
+  private double trustByOdds() {
     // A power law, with or without white noise, falls no faster at the top than further down.
     if (kurtosis < LEAST_KURTOSIS || fall * lastFall < 1.3 * Math.pow(Math.max(1, slope), 1.3)) {
       return 0;

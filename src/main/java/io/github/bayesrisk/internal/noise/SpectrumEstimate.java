@@ -30,6 +30,12 @@ final class SpectrumEstimate {
   /** The share of the first component's sigma that a camera's colour noise counts as having. */
   private static final double LEAST_COLOUR = .7;
 
+  /** A camera leaves this much more variance in a typical block than in the quiet ones. */
+  private static final double BUSIER = 0.25;
+
+  /** Noise with less than this share of the quiet blocks' sigma is too uncertain to remove. */
+  private static final double LEAST_TRUST = 0.25;
+
   /** Channels share white noise if its first component has this many times the others' variance. */
   private static final double SHARED = 4;
 
@@ -86,9 +92,8 @@ final class SpectrumEstimate {
 
   private Optional<Stationary> choose(double independent) {
     Signs signs = signs();
-    double trust = signs.trust();
-    if (trust > 0) {
-      return Optional.of(noise(component -> smoothNoise(component, trust, signs.colour())));
+    if (signs.trustInColour() > LEAST_TRUST) {
+      return Optional.of(noise(component -> smoothNoise(component, signs)));
     }
     double[] leading = Arrays.copyOf(blocks.directions().data, blocks.components());
     boolean shared =
@@ -122,17 +127,23 @@ final class SpectrumEstimate {
    * camera and JPEG compression wipe out the colour noise in flat parts and leave it at edges, so
    * colour gets at least a share of the first component's noise.
    */
-  private double[] smoothNoise(int component, double trust, double colour) {
-    double cap = MOST_ABOVE_PLATEAU * new Band(table, 0.3, 0.5).mean(spectra[0]);
-    double ceiling = Math.max(cap, low.mean(spectra[0]) * Math.min(1, trust * trust / 2));
-    double share = Math.pow(LEAST_COLOUR * Math.min(1, 5 * colour), 2);
+  private double[] smoothNoise(int component, Signs signs) {
+    double trusted = Math.pow(signs.trust(), 2);
+    double trustedInColour = Math.pow(signs.trustInColour(), 2);
+    double plateau = new Band(table, 0.3, 0.5).mean(spectra[0]);
+    // Noise that was smoothed widely has no plateau that far up.
+    double ceiling = Math.max(MOST_ABOVE_PLATEAU * plateau, trusted * low.mean(spectra[0]) / 2);
+    double camera = Math.min(1, 5 * signs.colour());
     double white = top.mean(spectra[component]);
     return Vectors.of(
         table.size(),
         k -> {
-          double first = Math.min(ceiling, spectra[0][k]);
-          double own = component == 0 ? first : Math.max(spectra[component][k], share * first);
-          return Math.max(trust * trust * own, Math.min(own, white / 2));
+          double first = trusted * Math.min(ceiling, spectra[0][k]);
+          double own =
+              component == 0
+                  ? first
+                  : Math.max(trustedInColour * spectra[component][k], Math.pow(camera * LEAST_COLOUR, 2) * first);
+          return Math.max((1 + camera * BUSIER) * own, Math.min(spectra[component][k], white / 2));
         });
   }
 
@@ -195,6 +206,7 @@ final class SpectrumEstimate {
         blocks.kurtosis(few(quiet.indices()), whitening),
         blocks.grain(quiet.indices(), whitening),
         smoothColour && spectra.length > 2 ? Math.sqrt(others(low) / low.mean(first)) : 0,
+        Math.sqrt(others(low) / (LEAST + others(top))),
         blocks.independence(few(quiet.indices()), new Band(table, LOWEST, 0.3)),
         blocks.unit()
             * Math.sqrt(Vectors.sum(first) / first.length / spectra.length)

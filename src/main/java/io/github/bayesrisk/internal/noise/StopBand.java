@@ -7,6 +7,7 @@ import io.github.bayesrisk.internal.support.Grid;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -40,6 +41,22 @@ final class StopBand {
   /** A spike bends a row this many times as sharply as nine in ten of its values do. */
   private static final double SPIKE = 6;
 
+  /** A measured kernel has errors, which fill its zeros. Taking off this multiple shows them. */
+  private static final double BOLD = 0.7;
+
+  /** They are believed up to this share of the picture's contrast. */
+  private static final double KERNEL_ERROR = 0.007;
+
+  /** The contrast is taken from values this far apart. */
+  private static final int SPACING = 37;
+
+  /** The power at a ring's stopped frequencies, and the part of it that the scene may explain. */
+  private record Ring(double observed, double leak) {
+    double noise(double caution) {
+      return observed - caution * leak;
+    }
+  }
+
   private final Grid window;
   private final Fourier fourier;
   private final double[] taper;
@@ -64,8 +81,9 @@ final class StopBand {
    * The sigma of white noise that is as strong, or 0 if the kernel stops too little.
    *
    * @param weights of the channels, in the sum of them that is measured
+   * @param known the sigma that smooth patches show
    */
-  static double sigma(Boxes boxes, Samples kernel, double[] weights) {
+  static double sigma(Boxes boxes, Samples kernel, double[] weights, double known) {
     Grid image = boxes.image();
     int axes = (int) Arrays.stream(image.perAxis(image::length)).filter(n -> n > 3).count();
     int side = SIDES[Math.max(1, Math.min(axes, 3))];
@@ -74,6 +92,7 @@ final class StopBand {
     int count = (int) Math.min(apart, Math.max(4, MOST_VALUES / window.size()));
     var band = new StopBand(window);
     List<double[]> powers = new ArrayList<>();
+    DoubleStream.Builder sampled = DoubleStream.builder();
     List<double[][]> all = boxes.cut(window, count);
     double[] limits =
         Vectors.of(
@@ -83,10 +102,30 @@ final class StopBand {
       double[] sum = Boxes.sum(box, weights);
       if (Double.isFinite(Vectors.sum(sum))
           && IntStream.range(0, limits.length).noneMatch(c -> isClipped(box[c], limits[c]))) {
+        for (int i = 0; i < sum.length; i += SPACING) {
+          sampled.add(sum[i]);
+        }
         powers.add(band.power(withoutSpikes(sum)));
       }
     }
-    return powers.isEmpty() ? 0 : Math.sqrt(band.noise(powers, band.passed(kernel)));
+    if (powers.isEmpty()) {
+      return 0;
+    }
+    List<Ring> rings = band.rings(powers, band.passed(kernel));
+    double[] values = sampled.build().toArray();
+    double contrast = Quantiles.of(values, 0.95) - Quantiles.of(values, 0.05);
+    double possible = Math.min(largest(rings, BOLD), Math.hypot(known, KERNEL_ERROR * contrast));
+    return Math.max(largest(rings, CAUTION), possible);
+  }
+
+  /** The largest sigma that two neighbouring rings agree on. A pattern in the scene fills one. */
+  private static double largest(List<Ring> rings, double caution) {
+    double largest = 0;
+    for (int i = 1; i < rings.size(); i++) {
+      double agreed = Math.min(rings.get(i - 1).noise(caution), rings.get(i).noise(caution));
+      largest = Math.max(largest, agreed);
+    }
+    return Math.sqrt(largest);
   }
 
   private static double highest(double[] values) {
@@ -172,12 +211,11 @@ final class StopBand {
         lags, lag -> lag < length ? Vectors.dot(taper, 0, taper, lag, length - lag) : 0);
   }
 
-  private double noise(List<double[]> powers, double[] passed) {
+  private List<Ring> rings(List<double[]> powers, double[] passed) {
     int[] rings = new int[window.size()];
     Arrays.setAll(rings, this::ring);
     double scene = Double.POSITIVE_INFINITY;
-    double largest = 0;
-    double previous = Double.NaN;
+    List<Ring> found = new ArrayList<>();
     for (int ring = 1; ring < RINGS; ring++) {
       int own = ring;
       int[] all = IntStream.range(0, rings.length).filter(k -> rings[k] == own).toArray();
@@ -192,19 +230,10 @@ final class StopBand {
       // The power of photographs falls with the square of the frequency, or faster.
       scene =
           Math.min(scene * Math.pow((ring - 0.5) / (ring + 0.5), 2), typical(powers, all) / gain);
-      double noise = Double.NaN;
-      if (stopped.length >= FEWEST) {
-        double observed = typical(powers, stopped);
-        double leak =
-            scene * Arrays.stream(stopped).mapToDouble(k -> passed[k]).average().orElseThrow();
-        noise = observed - CAUTION * leak;
-      }
-      // A pattern in the scene can fill one ring, and noise fills its neighbour too.
-      double agreed = Math.min(noise, previous);
-      largest = agreed > largest ? agreed : largest;
-      previous = noise;
+      double leak = scene * Arrays.stream(stopped).mapToDouble(k -> passed[k]).average().orElse(0);
+      found.add(new Ring(stopped.length < FEWEST ? 0 : typical(powers, stopped), leak));
     }
-    return largest;
+    return found;
   }
 
   private int ring(int entry) {
