@@ -6,9 +6,7 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.StationaryNoise;
 import io.github.bayesrisk.internal.access.Contents;
-import io.github.bayesrisk.internal.noise.Stationary;
 import io.github.bayesrisk.internal.solve.Solver;
-import java.util.Arrays;
 
 /** An image that is seen directly. */
 final class Denoising implements Problem {

@@ -18,6 +18,9 @@ final class Scales {
   /** An axis is shortened only if it keeps this many values. */
   private static final int SHORTEST = 16;
 
+  /** Both scales estimate the lowest frequencies, and their errors partly cancel. */
+  private static final double COARSE_WEIGHT = 0.7;
+
   private final Shape shape;
   private final Grid full;
   private final double sigma;
@@ -30,15 +33,21 @@ final class Scales {
     this.denoiser = denoiser;
   }
 
-  /** From an image's cosine coefficients to those of the image without its noise. */
-  static double[] denoiseCoefficients(double[] noisy, Shape shape, double sigma, ArrayDenoiser denoiser) {
+  /**
+   * From an image's cosine coefficients to those of the image without its noise.
+   *
+   * @param strength what sigma is multiplied by at the finest scale
+   */
+  static double[] denoiseCoefficients(
+      double[] noisy, Shape shape, double sigma, double strength, ArrayDenoiser denoiser) {
     var scales = new Scales(shape, sigma, denoiser);
     Grid full = scales.full;
-    double[] clean = scales.lowest(noisy, full);
+    double[] clean = scales.lowest(noisy, full, strength);
     for (int factor : FACTORS) {
-      Grid part = full.withLengths(a -> full.length(a) / (full.length(a) < factor * SHORTEST ? 1 : factor));
+      Grid part =
+          full.withLengths(a -> full.length(a) / (full.length(a) < factor * SHORTEST ? 1 : factor));
       if (part.size() < full.size()) {
-        scales.blend(scales.lowest(noisy, part), part, clean);
+        scales.blend(scales.lowest(noisy, part, 1), part, clean);
       }
     }
     return clean;
@@ -48,11 +57,12 @@ final class Scales {
   static double[] denoise(double[] image, Shape shape, double sigma, ArrayDenoiser denoiser) {
     var cosines = new CosineTransform(shape.spatialAxes(), shape.channels());
     double[] noisy = cosines.forward(Matrices.rowView(image)).data;
-    return cosines.inverse(Matrices.rowView(denoiseCoefficients(noisy, shape, sigma, denoiser))).data;
+    return cosines.inverse(Matrices.rowView(denoiseCoefficients(noisy, shape, sigma, 1, denoiser)))
+        .data;
   }
 
   /** The denoised coefficients of the lowest frequencies, which make an image of a smaller size. */
-  private double[] lowest(double[] noisy, Grid part) {
+  private double[] lowest(double[] noisy, Grid part, double strength) {
     int channels = shape.channels();
     int[] lengths = part.perAxis(part::length);
     int[] rows = full.rowOffsets(part);
@@ -66,7 +76,8 @@ final class Scales {
     Vectors.scale(small, scale);
     var cosines = new CosineTransform(lengths, channels);
     cosines.inverse(Matrices.rowView(small));
-    double[] clean = denoiser.denoise(small, shape.withSpatialAxes(lengths), scale * sigma);
+    double[] clean =
+        denoiser.denoise(small, shape.withSpatialAxes(lengths), strength * scale * sigma);
     cosines.forward(Matrices.rowView(clean));
     Vectors.scale(clean, 1 / scale);
     return clean;
@@ -85,7 +96,7 @@ final class Scales {
       }
       double share = Math.max(0, Math.min(1, 1.5 - 2 * Math.sqrt(squared)));
       for (int c = 0, to = places[entry] * channels; c < channels; c++, to++) {
-        fine[to] += share * (coarse[entry * channels + c] - fine[to]);
+        fine[to] += COARSE_WEIGHT * share * (coarse[entry * channels + c] - fine[to]);
       }
     }
   }

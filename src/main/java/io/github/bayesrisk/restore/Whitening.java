@@ -18,9 +18,9 @@ final class Whitening {
    * No frequency counts as having less than this share of the variance at the low ones. Where there
    * is little noise in flat parts there is often more at edges, as after JPEG compression.
    */
-  static final double FLOOR = 0.09;
+  static final double FLOOR = 0.14;
 
-  /** Real noise is uneven, and leaving some costs more than removing this multiple of it. */
+  /** Real noise is uneven, and leaving some grain costs more than removing this multiple of it. */
   private static final double STRENGTH = 1.15;
 
   private Whitening() {}
@@ -36,16 +36,21 @@ final class Whitening {
     double typical = typicalVariance(spectrum);
     var basis =
         new NoiseBasis(
-            spectrum.withoutLines().atLeast(c -> FLOOR * Math.max(spectrum.coarse(c), 1e-4 * typical)), shape);
+            spectrum
+                .withoutLines()
+                .atLeast(c -> FLOOR * Math.max(spectrum.coarse(c), 1e-4 * typical)),
+            shape);
     // The low frequencies keep their size, so that a trained denoiser sees an ordinary image.
     double[] gains = basis.variances();
     Arrays.setAll(gains, k -> Math.sqrt(typical / gains[k]));
     Arrays.fill(gains, 0, shape.channels(), 1);
     Stabiliser stabiliser = Stabiliser.of(noise.strength());
-    DMatrixRMaj white = basis.forward(Matrices.rowView(Arrays.stream(image).map(stabiliser::forward).toArray()));
+    DMatrixRMaj white =
+        basis.forward(Matrices.rowView(Arrays.stream(image).map(stabiliser::forward).toArray()));
     Stripes.remove(white.data, new Grid(shape.spatialAxes()), spectrum);
     basis.toChannels(Matrices.scaleColumns(white, gains));
-    double[] clean = Scales.denoiseCoefficients(white.data, shape, STRENGTH * Math.sqrt(typical), denoiser);
+    double[] clean =
+        Scales.denoiseCoefficients(white.data, shape, Math.sqrt(typical), STRENGTH, denoiser);
     basis.toComponents(Matrices.rowView(clean));
     Arrays.setAll(clean, k -> clean[k] / gains[k]);
     basis.inverse(Matrices.rowView(clean));

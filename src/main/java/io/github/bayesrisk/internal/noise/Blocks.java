@@ -42,7 +42,10 @@ record Blocks(
   /** Fewer blocks cannot tell a floor from chance. */
   private static final int FEWEST = 40;
 
-  /** A block is left out if more than this share of it lies at the highest or the lowest value. */
+  /**
+   * A block is left out if more than this share of each channel lies at the highest or the lowest
+   * value.
+   */
   private static final double MOST_CLIPPED = 0.1;
 
   /**
@@ -85,26 +88,43 @@ record Blocks(
     }
     double low = lowest;
     double high = highest;
-    return all.stream().filter(block -> isWhole(block, channels, low, high, rounding)).toList();
+    List<double[][]> unclipped =
+        all.stream()
+            .filter(
+                block ->
+                    Arrays.stream(block, 0, channels)
+                        .anyMatch(values -> !isClipped(values, low, high)))
+            .toList();
+    double[] changes = Vectors.of(unclipped.size(), n -> change(unclipped.get(n), channels));
+    boolean enough =
+        Arrays.stream(changes).filter(change -> change > LEAST_CHANGE * rounding).count()
+            >= 2 * FEWEST;
+    double least = enough ? LEAST_CHANGE * rounding : rounding / 2;
+    // A block with NaN fails this test too.
+    return IntStream.range(0, changes.length)
+        .filter(n -> changes[n] > least)
+        .mapToObj(unclipped::get)
+        .toList();
   }
 
-  private static boolean isWhole(
-      double[][] block, int channels, double lowest, double highest, double rounding) {
-    int clipped = 0;
-    double change = 0;
+  private static boolean isClipped(double[] values, double lowest, double highest) {
+    int count = 0;
+    for (double value : values) {
+      count += value == lowest || value == highest ? 1 : 0;
+    }
+    return count > MOST_CLIPPED * values.length;
+  }
+
+  /** The mean difference between neighbours. */
+  private static double change(double[][] block, int channels) {
+    double sum = 0;
     for (int channel = 0; channel < channels; channel++) {
       double[] values = block[channel];
-      int extreme = 0;
       for (int i = 1; i < values.length; i++) {
-        extreme += values[i] == lowest || values[i] == highest ? 1 : 0;
-        change += Math.abs(values[i] - values[i - 1]);
+        sum += Math.abs(values[i] - values[i - 1]);
       }
-      // An unused channel is all black, and says nothing against the others.
-      clipped += extreme == values.length - 1 && values[0] == lowest ? 0 : extreme;
     }
-    int size = channels * block[0].length;
-    // A block with NaN fails the second test.
-    return clipped <= MOST_CLIPPED * size && change > LEAST_CHANGE * rounding * size;
+    return sum / channels / block[0].length;
   }
 
   private static Blocks transformed(Grid table, List<double[][]> blocks, int channels) {

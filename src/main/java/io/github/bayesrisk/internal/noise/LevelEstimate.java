@@ -21,7 +21,7 @@ final class LevelEstimate {
   private static final int FEWEST = 150;
 
   /** A high band of over this many times the variance holds a fine pattern or a hot pixel. */
-  private static final double TOO_HIGH = 4;
+  private static final double TOO_HIGH = 8;
 
   /** The number of ranges of brightness from which the fit of photon noise starts. */
   private static final int RANGES = 8;
@@ -104,7 +104,8 @@ final class LevelEstimate {
         ? channels.get(0)
         : new LevelEstimate(
             PatchBands.joined(channels.stream().map(each -> each.patches).toList()),
-            channels.stream().allMatch(each -> each.whole),
+            // A mask leaves gaps in every channel, and a deep colour in one or two.
+            channels.stream().anyMatch(each -> each.whole && each.patches.count() > 0),
             channels.get(0).rounding);
   }
 

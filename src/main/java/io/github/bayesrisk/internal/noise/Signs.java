@@ -13,10 +13,11 @@ package io.github.bayesrisk.internal.noise;
  * @param colour the other components over the first, at low frequencies, if they are as smooth as a
  *     camera leaves them. A camera's noise is mottled in colour, and texture is mostly in
  *     brightness
- * @param colourFall their low frequencies over their highest
+ * @param colourFall their low frequencies over their highest, without what rounding put there
  * @param independence the share of that colour which does not follow the first component
  * @param size the sigma over the image's largest value. Much noise needs more evidence than little,
  *     as a mistake costs more
+ * @param coarseSize the same for the first component at low frequencies
  */
 record Signs(
     double slope,
@@ -27,33 +28,54 @@ record Signs(
     double colour,
     double colourFall,
     double independence,
-    double size) {
+    double size,
+    double coarseSize) {
   /** A regular pattern or a mask has less kurtosis than this, and noise has not. */
   private static final double LEAST_KURTOSIS = 2.6;
 
   private static final double MOST_KURTOSIS_IF_WHITE = 3.3;
 
+  /**
+   * A {@code coarseSize} that cameras exceed in poor light, and that costs a clean picture little.
+   */
+  private static final double MODEST = 0.025;
+
   /** The {@code colour} of a camera's noise alone. */
   private static final double USUAL_COLOUR = 0.45;
 
-  /** A camera's {@code colourFall} is about 30. White noise on coloured texture has less than this. */
+  /**
+   * A camera's {@code colourFall} is about 30. White noise on coloured texture has less than this.
+   */
   private static final double LEAST_COLOUR_FALL = 8;
 
   /** The share of the first component's measured sigma to take as noise, from 0 to 1. */
   double trust() {
     // Where texture covers the noise in brightness, the noise in colour still tells its size.
     double byColour = Math.min(1, Math.pow(colour / USUAL_COLOUR, 1.5));
-    return Math.max(trustByOdds(), byColour * mottling());
+    return Math.max(trustByOdds(), Math.max(byColour * mottling(), harmless()));
+  }
+
+  /**
+   * A picture with a camera's smooth colour has some of a camera's noise, even if texture hides it
+   * everywhere. So a little is assumed, as far as the colour's own mottles bear it out.
+   */
+  private double harmless() {
+    double byColour = colour * independence / USUAL_COLOUR;
+    return colourFall < LEAST_COLOUR_FALL
+        ? 0
+        : Math.min(1, Math.min(byColour, MODEST / coarseSize));
   }
 
   /** The same for the other components. */
   double trustInColour() {
-    return Math.max(trustByOdds(), mottling());
+    return Math.max(trust(), mottling());
   }
 
   /** From 0 to 1: how clearly the colour has smooth mottles that do not follow the brightness. */
   private double mottling() {
-    return colour == 0 || colourFall < LEAST_COLOUR_FALL ? 0 : Math.max(0, Math.min(1, (independence - 0.65) / 0.15));
+    return colour == 0 || colourFall < LEAST_COLOUR_FALL
+        ? 0
+        : Math.max(0, Math.min(1, (independence - 0.65) / 0.15));
   }
 
   /**
