@@ -7,6 +7,7 @@ import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
+import java.util.SplittableRandom;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntToDoubleFunction;
 
@@ -48,6 +49,22 @@ public final class TestScenes {
     double[] values = clean.get(0);
     return image(
         shape, i -> values[i] + (2 - values[i]) * (0.6 * grain[i - i % 3] + 0.8 * mottles[i]));
+  }
+
+  /** A grey page full of marks whose strokes are one pixel wide, with a dot after each. */
+  public static Samples strokes(Shape shape) {
+    int width = shape.width();
+    int[] marks = new SplittableRandom(1).ints(shape.size(), 0, 16).toArray();
+    return image(
+        shape,
+        i -> {
+          int y = i / width % 9;
+          int x = i % width % 8;
+          int mark = marks[i - y * width - x];
+          boolean across = y % 5 == 0 && x < 5 && (mark >> (y / 5) & 1) == 1;
+          boolean down = x % 4 == 0 && y < 6 && (mark >> (2 + x / 4) & 1) == 1;
+          return across || down || (x == 6 && y == 7) ? 0.1 : 0.9;
+        });
   }
 
   /** One sample with a function's value at each position. */

@@ -35,7 +35,7 @@ public final class RestorePhoto {
         psf == null
             ? Restoration.denoising()
             : Restoration.deblurring(whole(SampleFiles.read(Path.of(psf))));
-    Noise noise = Noise.estimate(before);
+    Noise noise = method.noiseIn(before);
     System.out.println(before + ", has " + noise);
     Samples after = Progress.console().during(() -> method.withNoise(noise).apply(before).load());
 

@@ -1,9 +1,11 @@
 package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.solve.Solver;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +51,11 @@ final class Inversion implements Problem {
     Shape observed = step.operator().outputShape();
     if (step.operator().asConvolution().isEmpty()) {
       return Alternation.solve(step, rounds, gaps, Observation.of(values), context);
+    }
+    double sum = Vectors.sum(step.operator().asConvolution().orElseThrow().kernel().get(0));
+    if (observed.equals(shape()) && Math.abs(sum - 1) < 1e-3) {
+      return new Sharpening(step, rounds)
+          .of(values, observation.unit() != Scale.Unit.NUMBERS, context);
     }
     var seen = Observation.ofImage(values, observed, context);
     double[] result = Alternation.solve(step, rounds, seen, context);

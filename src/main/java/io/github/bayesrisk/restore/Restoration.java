@@ -26,13 +26,15 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * Restoration.denoise(photo);
  * Restoration.deblur(photo, psf);
+ * Restoration.denoise(Samples.ofImage(pixels)).toFloatArray(0);
  * Restoration.of(operator, Noise.estimate(observed)).apply(observed);
  * }</pre>
  *
  * <p>Values may be on any scale and have any number of channels; a complex image has two. Each
- * sample is restored on its own. The result is not clipped, except that under photon noise no
- * intensity is negative, and does not depend on the number of threads. Time is in proportion to the
- * number of values.
+ * sample is restored on its own. NaN, blank regions and alpha come back as they were, and hot
+ * pixels are repaired. The result is not clipped, except that counted or deblurred light is never
+ * negative, and does not depend on the number of threads. Time is in proportion to the number of
+ * values.
  *
  * @see Noise#estimate
  */
@@ -61,8 +63,9 @@ public final class Restoration implements Estimator {
   }
 
   /**
-   * Removes white or photon noise, which it measures. It works on pieces of about two million
-   * values, or four in a volume, so its memory beyond the image and the result is bounded.
+   * Removes noise, which it {@linkplain Noise#estimate(Samples) measures}. It works on pieces of
+   * about two million values, or four in a volume, so its memory beyond the image and the result is
+   * bounded.
    *
    * @param image one or more images, volumes or signals
    * @return each without its noise. A clean one comes back practically unchanged
@@ -84,8 +87,8 @@ public final class Restoration implements Estimator {
    * the kernel is too large for that.
    *
    * @param image one or more images, volumes or signals
-   * @param psf one kernel, which is scaled to a sum of 1. Its centre is at length / 2 along each
-   *     axis, as in {@link io.github.bayesrisk.forward.Convolution}
+   * @param psf one kernel, as {@link PointSpread} takes it. It is scaled to a sum of 1, and its
+   *     centre is at length / 2 along each axis
    * @return the sharp images, in the shape of the blurred ones
    * @throws IllegalArgumentException if the psf is not one kernel with a positive sum and no more
    *     axes than the image, or for the reasons of {@link #denoise(Samples)}
@@ -124,7 +127,7 @@ public final class Restoration implements Estimator {
    * observation.
    *
    * @param operator its input shape says which values are neighbours
-   * @param noise that of the observations. Of correlated noise only the variances are used
+   * @param noise that of the observations. Of a dense covariance only the variances are used
    * @return the estimator
    * @throws IllegalArgumentException if the axes of the operator's input have no stated meaning
    */
@@ -144,7 +147,7 @@ public final class Restoration implements Estimator {
     return new Restoration(name, problems, Objects.requireNonNull(newNoise, "noise"), denoiser);
   }
 
-  /** The same with another denoiser. It sees white noise only: photon noise is dealt with here. */
+  /** The same with another denoiser. It sees white noise only: other noise is made white first. */
   public Restoration withDenoiser(Denoiser newDenoiser) {
     return new Restoration(name, problems, noise, ArrayDenoiser.of(newDenoiser));
   }

@@ -7,13 +7,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.github.bayesrisk.TestScenes;
 import io.github.bayesrisk.data.Phantoms;
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -90,6 +95,75 @@ class NoiseEstimateTest {
     double[] counts = Noise.poissonGaussian(0.01, 0).addTo(light, 1).get(0);
     Samples observed = image(light.shape(), i -> counts[i] == 0 ? 1e-17 * Math.sin(i) : counts[i]);
     assertThat(Noise.estimate(observed).gain()).isCloseTo(0.01, withinPercentage(25));
+  }
+
+  @ParameterizedTest
+  @MethodSource("smoothed")
+  void noiseThatNeighboursShareIsMeasuredAtItsFullSize(Shape shape, Samples kernel) {
+    Noise noise = Noise.filtered(0.1, kernel);
+    Noise found = Noise.estimate(noise.addTo(scene(shape), 1));
+    assertThat(found).isInstanceOf(StationaryNoise.class);
+    assertThat(found.sigma().orElseThrow())
+        .isCloseTo(0.1 * Vectors.norm(kernel.get(0)), withinPercentage(15));
+  }
+
+  /** Half a pixel's shift along one axis or all, and the kernel of k-space filled with zeros. */
+  static Stream<Arguments> smoothed() {
+    IntToDoubleFunction sinc = k -> k == 0 ? 0.6 : Math.sin(0.6 * Math.PI * k) / (Math.PI * k);
+    return Stream.of(
+        Arguments.of(Shape.of(9000), image(Shape.of(2), i -> 0.5)),
+        Arguments.of(SHAPE, image(Shape.of(2, 2), i -> 0.25)),
+        Arguments.of(
+            SHAPE,
+            image(
+                Shape.of(15, 15),
+                i -> sinc.applyAsDouble(i / 15 - 7) * sinc.applyAsDouble(i % 15 - 7))),
+        Arguments.of(Shape.volume(36, 48, 48), image(Shape.volume(2, 2, 2), i -> 0.125)));
+  }
+
+  @Test
+  void offsetsOfWholeRowsAreMeasured() {
+    double[] offsets = Noise.white(0.03).sample(1, Shape.of(128), 2).get(0);
+    double[] noisy = NOISY.get(0);
+    Noise found = Noise.estimate(image(SHAPE, i -> noisy[i] + offsets[i / 128]));
+    assertThat(found.toString()).contains("whole lines");
+    assertThat(found.sigma().orElseThrow()).isCloseTo(Math.hypot(0.05, 0.03), withinPercentage(10));
+  }
+
+  @Test
+  void unequalChannelsAreMeasuredEachAndAlphaHasNone() {
+    double[] sigmas = {0.01, 0.1, 0.03, 0};
+    Noise noise =
+        Noise.perChannel(Arrays.stream(sigmas).mapToObj(Noise::white).toArray(Noise[]::new));
+    double[] values = noise.addTo(scene(Shape.of(96, 96, 4)), 1).get(0);
+    Noise found =
+        Noise.estimate(image(Shape.of(96, 96, 4), i -> i % 4 == 3 ? i / 4 % 96 / 95.0 : values[i]));
+    for (int channel = 0; channel < 4; channel++) {
+      assertThat(found.ofChannel(channel).sigmaAt(0.5))
+          .isCloseTo(sigmas[channel], withinPercentage(8));
+    }
+  }
+
+  @Test
+  void finePatternsAreNotTakenForNoise() {
+    Samples chirp =
+        image(
+            SHAPE,
+            i ->
+                0.5 + 0.4 * Math.cos(Math.PI * (Math.pow(i % 128, 2) + Math.pow(i >> 7, 2)) / 256));
+    assertWhite(Noise.white(0.005).addTo(chirp, 1), 0.005, 15);
+    assertWhite(Noise.white(0.005).addTo(TestScenes.strokes(SHAPE), 1), 0.005, 70);
+  }
+
+  @Test
+  void aWildPixelAndNaNAreLeftOut() {
+    double[] noisy = NOISY.get(0);
+    assertWhite(image(SHAPE, i -> i == 5000 ? 1e7 : noisy[i]), 0.05, 3);
+    assertWhite(
+        Samples.wrapMasked(
+            Vectors.of(noisy.length, i -> i % 128 < 50 ? Double.NaN : noisy[i]), SHAPE),
+        0.05,
+        5);
   }
 
   @Test

@@ -51,6 +51,11 @@ final class JpegError {
         || (colours != 1 && colours != 3)) {
       return 0;
     }
+    // A decoded file holds whole grey levels, in whatever type they are kept now.
+    if (Arrays.stream(boxes.cut(BOX, 1).get(0)[0])
+        .anyMatch(value -> Math.abs(255 * value - Math.rint(255 * value)) > 1e-3)) {
+      return 0;
+    }
     int count = (int) Math.min(MOST_BLOCKS, boxes.places(BOX) / BLOCK.size());
     double[] weights = colours == 1 ? new double[] {255} : BRIGHTNESS;
     List<double[]> planes =

@@ -23,6 +23,9 @@ final class LevelEstimate {
   /** A high band of over this many times the variance holds a fine pattern or a hot pixel. */
   private static final double TOO_HIGH = 8;
 
+  /** Less noise than this share of the largest patch is the rounding of doubles. */
+  private static final double PRECISION = 1e-13;
+
   /** The number of ranges of brightness from which the fit of photon noise starts. */
   private static final int RANGES = 8;
 
@@ -156,14 +159,14 @@ final class LevelEstimate {
     double white = variance;
     Level found = Level.white(patches.unit * Math.sqrt(white));
     DoubleUnaryOperator model = mean -> white;
-    if (found.sigma() > rounding && whole) {
+    if (found.sigma() > Math.max(rounding, PRECISION * patches.unit) && whole) {
       int[] chosen = quietInEachRange();
       Line line = fit(chosen, model);
       for (int round = 0; round < ROUNDS && line.gain > 0; round++) {
         chosen = quiet(line::at);
         line = fit(chosen, line::at);
       }
-      if (line.growsClearly()) {
+      if (line.growsClearly() && fitsTheQuietest(line, white)) {
         quiet = chosen;
         found = line.asLevel(patches.unit);
         model = line::at;
@@ -179,6 +182,13 @@ final class LevelEstimate {
     return found.at(patches.unit * Vectors.max(patches.means)) <= rounding
         ? Level.white(rounding)
         : found;
+  }
+
+  /** Noise is a floor. A line far above the patches that white noise explains is of a pattern. */
+  private boolean fitsTheQuietest(Line line, double white) {
+    double[] expected = Arrays.stream(select(patches.means, quiet)).map(line::at).toArray();
+    return Vectors.sum(expected) / expected.length
+        < TOO_HIGH * white + 0.01 * line.at(line.brightest);
   }
 
   /** The patches that noise of this variance for each mean explains, or else the nearest to it. */

@@ -2,7 +2,6 @@ package io.github.bayesrisk.internal.noise;
 
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Grid;
-import java.util.Arrays;
 import java.util.List;
 import org.ejml.data.DMatrixRMaj;
 
@@ -29,6 +28,11 @@ final class LineEstimate {
 
   /** That quantile of the size of a Gaussian value. */
   private static final double GAUSSIAN_QUANTILE = 0.5244;
+
+  /** Differences of the second and the fourth order. The higher leaves less of the scene. */
+  private static final double[] SECOND = {1, -2, 1};
+
+  private static final double[] FOURTH = {1, -4, 6, -4, 1};
 
   private LineEstimate() {}
 
@@ -78,13 +82,18 @@ final class LineEstimate {
         differences[line] += 2 * i < length ? value : -value;
       }
     }
-    double shared = variance(sums, 2, QUANTILE) / GAUSSIAN_QUANTILE / GAUSSIAN_QUANTILE;
-    double own = variance(differences, 2, QUANTILE) / GAUSSIAN_QUANTILE / GAUSSIAN_QUANTILE;
+    double[] changes = squaredChanges(sums, FOURTH);
+    double quantile = Quantiles.of(changes, QUANTILE);
+    double shared = quantile / GAUSSIAN_QUANTILE / GAUSSIAN_QUANTILE;
+    double own =
+        Quantiles.of(squaredChanges(differences, FOURTH), QUANTILE)
+            / GAUSSIAN_QUANTILE
+            / GAUSSIAN_QUANTILE;
     // Independent offsets give one variance by changes of either order, and smooth stripes do not.
-    double orders = variance(sums, 2, QUANTILE) / variance(sums, 1, QUANTILE);
-    // They are Gaussian too, whose squares have 9 times that quantile's at the 90th percentile.
-    double tails = variance(sums, 2, 0.9) / variance(sums, 2, QUANTILE);
-    boolean random = orders > 0.55 && orders < 1.6 && tails > 4 && tails < 25;
+    double orders = quantile / Quantiles.of(squaredChanges(sums, SECOND), QUANTILE);
+    // They are Gaussian too, whose squares have 10 times that quantile at the 90th percentile.
+    double tails = Quantiles.of(changes, 0.9) / quantile;
+    boolean random = orders > 0.4 && orders < 2.2 && tails > 3 && tails < 40;
     return random && shared > CLEAR * own && !repeats(sums) ? shared - own : 0;
   }
 
@@ -104,21 +113,20 @@ final class LineEstimate {
                           - steps[n / each * LINES + n % each + apart]));
       changes[lag - 2] = Quantiles.of(sizes, 0.5);
     }
-    return Quantiles.of(changes, 0) < 0.55 * Quantiles.of(changes, 0.5);
+    return Quantiles.of(changes, 0) < 0.35 * Quantiles.of(changes, 0.5);
   }
 
-  /** A quantile of the squared first or second differences within strips, scaled to a variance. */
-  private static double variance(double[] values, int order, double quantile) {
-    int each = LINES - order;
-    double[] squares = new double[values.length / LINES * each];
-    Arrays.setAll(
-        squares,
-        n -> {
-          int at = n / each * LINES + n % each;
-          return order == 1
-              ? Math.pow(values[at] - values[at + 1], 2) / 2
-              : Math.pow(values[at] - 2 * values[at + 1] + values[at + 2], 2) / 6;
-        });
-    return Quantiles.of(squares, quantile);
+  /** The squared differences within strips, each with the variance of independent values. */
+  private static double[] squaredChanges(double[] values, double[] difference) {
+    int each = LINES + 1 - difference.length;
+    double scale = Vectors.dot(difference, difference);
+    return Vectors.of(
+        values.length / LINES * each,
+        n ->
+            Math.pow(
+                    Vectors.dot(
+                        values, n / each * LINES + n % each, difference, 0, difference.length),
+                    2)
+                / scale);
   }
 }

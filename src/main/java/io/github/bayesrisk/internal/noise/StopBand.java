@@ -22,7 +22,7 @@ final class StopBand {
   /** The side of a window, by the number of axes. It resolves the zeros of a large kernel. */
   private static final int[] SIDES = {0, 512, 64, 32};
 
-  private static final int MOST_VALUES = 1 << 18;
+  private static final int MOST_VALUES = 1 << 17;
 
   private static final int RINGS = 16;
 
@@ -101,7 +101,8 @@ final class StopBand {
     for (double[][] box : all) {
       double[] sum = Boxes.sum(box, weights);
       if (Double.isFinite(Vectors.sum(sum))
-          && IntStream.range(0, limits.length).noneMatch(c -> isClipped(box[c], limits[c]))) {
+          && IntStream.range(0, limits.length)
+              .noneMatch(c -> isClipped(box[c], limits[c]) || hasBlank(box[c], known))) {
         for (int i = 0; i < sum.length; i += SPACING) {
           sampled.add(sum[i]);
         }
@@ -145,13 +146,31 @@ final class StopBand {
     return count >= FEWEST && count < values.length;
   }
 
+  /** Whether many values are equal and far below all others, as a blank's are. */
+  private static boolean hasBlank(double[] values, double sigma) {
+    double lowest = Double.POSITIVE_INFINITY;
+    for (double value : values) {
+      lowest = value < lowest ? value : lowest;
+    }
+    int equal = 0;
+    int near = 0;
+    for (double value : values) {
+      equal += value == lowest ? 1 : 0;
+      near += value <= lowest + SPIKE * sigma ? 1 : 0;
+    }
+    return sigma > 0 && equal >= FEWEST && equal < values.length && near == equal;
+  }
+
   /** A hot pixel has all frequencies too. It is replaced by the mean of its two neighbours. */
   private static double[] withoutSpikes(double[] values) {
     double[] bends = new double[values.length];
     for (int i = 1; i + 1 < values.length; i++) {
       bends[i] = values[i] - (values[i - 1] + values[i + 1]) / 2;
     }
-    double limit = SPIKE * Quantiles.of(Arrays.stream(bends).map(Math::abs).toArray(), 0.9);
+    double limit =
+        SPIKE
+            * Quantiles.of(
+                Vectors.of(1 + (bends.length - 1) / 7, i -> Math.abs(bends[7 * i])), 0.9);
     for (int i = 1; i + 1 < values.length; i++) {
       double size = Math.abs(bends[i]);
       if (size > limit && size > 1.5 * Math.max(Math.abs(bends[i - 1]), Math.abs(bends[i + 1]))) {
@@ -247,10 +266,14 @@ final class StopBand {
 
   /** The mean power at some frequencies in a typical window, which no cut is in. */
   private static double typical(List<double[]> powers, int[] entries) {
-    double[] each =
-        Vectors.of(
-            powers.size(),
-            n -> Arrays.stream(entries).mapToDouble(k -> powers.get(n)[k]).sum() / entries.length);
+    double[] each = new double[powers.size()];
+    for (int n = 0; n < each.length; n++) {
+      double[] power = powers.get(n);
+      for (int entry : entries) {
+        each[n] += power[entry];
+      }
+      each[n] /= entries.length;
+    }
     return Quantiles.of(each, 0.5);
   }
 }
