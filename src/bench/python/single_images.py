@@ -9,6 +9,8 @@ from skimage.io import imread
 from skimage.restoration import denoise_nl_means
 
 MAIN = "io.github.bayesrisk.bench.SingleImages"
+REAL = "io.github.bayesrisk.bench.RealImages"
+HARM = "io.github.bayesrisk.bench.HarmSweep"
 SIGMA = 25 / 255
 
 type Java = Callable[..., str]
@@ -32,6 +34,10 @@ def quality(java: Java) -> None:
 
 def run(wanted: list[str], java: Java, timer: Timer) -> None:
     """Runs the parts that are named, or all."""
+    if not wanted or "real" in wanted:
+        print(java(REAL, "camera", "confocal", "shake", "saved", "clean"), end="", flush=True)
+    if not wanted or "harm" in wanted:
+        print(java(HARM, "set68", "1000-1499"), end="", flush=True)
     if not wanted or "quality" in wanted:
         quality(java)
     if not wanted or "speed" in wanted:

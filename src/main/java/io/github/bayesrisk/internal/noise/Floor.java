@@ -22,6 +22,9 @@ final class Floor {
   /** The share of the first component's sigma that a camera's colour noise counts as having. */
   private static final double LEAST_COLOUR = 0.7;
 
+  /** As a share of the largest value, about one of 255 grey levels. */
+  private static final double FAINTEST_WHITE = 0.005;
+
   /** The slower signs are taken from about this many values. */
   private static final int VALUES = 1 << 15;
 
@@ -108,6 +111,17 @@ final class Floor {
   /** Each component's variance at the highest frequencies. */
   double[] tops() {
     return Arrays.stream(spectra).mapToDouble(top::mean).toArray();
+  }
+
+  /**
+   * Whether every channel has white noise of its own, well above rounding. A camera leaves none in
+   * colour, so whatever rises above it at lower frequencies is texture.
+   */
+  boolean isWhiteInColour() {
+    double level = others(top);
+    return Math.sqrt(level) * blocks.unit() > FAINTEST_WHITE * blocks.largest()
+        && others(high) < 2 * level
+        && top.mean(spectra[0]) < 6 * level;
   }
 
   /** For values whose rounding has this variance. */

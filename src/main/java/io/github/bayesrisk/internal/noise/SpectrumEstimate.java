@@ -81,6 +81,9 @@ final class SpectrumEstimate {
    * quietest few may still show it.
    */
   private Optional<Stationary> smooth(Signs signs) {
+    if (floor.isWhiteInColour() && signs.colour() > 0) {
+      return Optional.empty();
+    }
     IntFunction<double[]> usual = component -> floor.noise(component, signs, ABOVE_QUIET);
     if (blocks.components() > 2 && signs.trust() < 1) {
       double[] means = blocks.means();
