@@ -3,11 +3,13 @@ package io.github.bayesrisk.restore;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.noise.Extreme;
 import io.github.bayesrisk.internal.noise.Quantiles;
 import io.github.bayesrisk.internal.support.Grid;
 import io.github.bayesrisk.internal.support.Parallel;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** A copy of one channel of an observation, in which flaws are sought and filled in. */
@@ -65,31 +67,13 @@ final class Plane {
    * extremes, so that the next value would be as common.
    */
   BitSet clipped(BitSet ignored) {
-    double highest = Double.NEGATIVE_INFINITY;
-    double second = highest;
-    int own = 0;
-    int next = 0;
-    for (int pixel = 0; pixel < values.length; pixel++) {
-      double value = values[pixel];
-      if (value < second || ignored.get(pixel)) {
-        continue;
-      } else if (value > highest) {
-        second = highest;
-        next = own;
-        highest = value;
-        own = 0;
-      } else if (value > second && value < highest) {
-        second = value;
-        next = 0;
-      }
-      own += value == highest ? 1 : 0;
-      next += value == second ? 1 : 0;
-    }
+    Extreme highest = Extreme.of(List.of(values), 1);
     var clipped = new BitSet();
-    for (int pixel = 0;
-        next > 0 && own >= 2 * next + FEWEST_CLIPPED && pixel < values.length;
-        pixel++) {
-      clipped.set(pixel, values[pixel] == highest && !ignored.get(pixel));
+    if (highest.next() > 0 && highest.own() >= 2L * highest.next() + FEWEST_CLIPPED) {
+      IntStream.range(0, values.length)
+          .filter(pixel -> values[pixel] == highest.value())
+          .forEach(clipped::set);
+      clipped.andNot(ignored);
     }
     return clipped;
   }

@@ -84,8 +84,8 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
   static NoisePatches usable(Grid patch, List<double[]> all) {
     Extreme low = Extreme.of(all, -1);
     Extreme high = Extreme.of(all, 1);
-    double lowest = low.isClipped() && !low.isCountOfZero() ? low.value : Double.NaN;
-    double highest = high.isClipped() ? high.value : Double.NaN;
+    double lowest = low.isClipped() && !low.isCountOfZero() ? low.value() : Double.NaN;
+    double highest = high.isClipped() ? high.value() : Double.NaN;
     double hidden = low.isCountOfZero() ? Double.NaN : 0;
     DoublePredicate missing = value -> value == lowest || value == highest || Double.isNaN(value);
     List<double[]> whole = new ArrayList<>();
@@ -98,8 +98,8 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
       double gap =
           count(values, value -> Math.abs(value - Math.rint(value)) > 0) > 0 ? hidden : Double.NaN;
       DoublePredicate absent = missing.or(value -> value == gap);
-      DoublePredicate inner = value -> value > low.value && value < high.value && value != 0;
-      if (repeats(values, low.isCountOfZero() ? value -> value > low.value : inner)) {
+      DoublePredicate inner = value -> value > low.value() && value < high.value() && value != 0;
+      if (repeats(values, low.isCountOfZero() ? value -> value > low.value() : inner)) {
         noiseless +=
             count(values, inner) > 0 && count(values, value -> value != values[0]) > 0 ? 1 : 0;
       } else if (count(values, absent) > 0) {
@@ -168,46 +168,5 @@ record NoisePatches(Grid patch, List<double[]> values, boolean areRemains) {
       run++;
     }
     return run == STILL_RUN;
-  }
-
-  /** The lowest or the highest value, and how often it, the next one and any other occur. */
-  private record Extreme(double value, int own, int next, int others) {
-    static Extreme of(List<double[]> patches, int sign) {
-      double first = Double.NEGATIVE_INFINITY;
-      double second = first;
-      int own = 0;
-      int next = 0;
-      for (double[] values : patches) {
-        for (double value : values) {
-          double signed = sign * value;
-          if (signed < second) {
-            continue;
-          } else if (signed > first) {
-            second = first;
-            next = own;
-            first = signed;
-            own = 0;
-          } else if (signed > second && signed < first) {
-            second = signed;
-            next = 0;
-          }
-          own += signed == first ? 1 : 0;
-          next += signed == second ? 1 : 0;
-        }
-      }
-      return new Extreme(sign * first, own, next, patches.size() * patches.get(0).length - own);
-    }
-
-    /**
-     * Noise thins out towards its extremes. Clipping piles it up, in more than one patch's worth.
-     */
-    boolean isClipped() {
-      return own > 2 * next + 64;
-    }
-
-    /** With very few photons zero is common without clipping, and then so is a count of one. */
-    boolean isCountOfZero() {
-      return 10L * next > others && 10L * own > next;
-    }
   }
 }
