@@ -155,8 +155,8 @@ public final class HarmSweep {
           int y = i / SIDE % 11;
           int x = i % SIDE % 7;
           int letter = letters[i - y * SIDE - x];
-          boolean across = y % 3 == 0 && y < 7 && x < 5 && (letter >> y / 3 & 1) == 1;
-          boolean down = x % 4 == 0 && y < 7 && (letter >> 3 + x / 4 & 1) == 1;
+          boolean across = y % 3 == 0 && y < 7 && x < 5 && (letter >> (y / 3) & 1) == 1;
+          boolean down = x % 4 == 0 && y < 7 && (letter >> (3 + x / 4) & 1) == 1;
           return across || down ? 0.1 : 0.9;
         });
   }

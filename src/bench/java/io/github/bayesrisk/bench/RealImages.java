@@ -2,6 +2,7 @@ package io.github.bayesrisk.bench;
 
 import static io.github.bayesrisk.bench.Degradations.clipped;
 import static io.github.bayesrisk.bench.Degradations.psnr;
+import static java.util.Objects.requireNonNull;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.forward.Noise;
@@ -47,20 +48,19 @@ public final class RealImages {
     Map<String, Samples> files = SampleFiles.readEach(REAL.resolve("camera-test"));
     return files.keySet().stream()
         .filter(name -> name.contains("_real"))
-        .map(name -> new Pair(files.get(name), files.get(name.replace("_real", "_mean"))))
+        .map(
+            name ->
+                new Pair(
+                    requireNonNull(files.get(name)),
+                    requireNonNull(files.get(name.replace("_real", "_mean")))))
         .toList();
   }
 
   static List<Pair> confocal() {
     Map<String, Samples> means = SampleFiles.readEach(REAL.resolve("confocal/mean"));
     return SampleFiles.readEach(REAL.resolve("confocal/noisy")).entrySet().stream()
-        .map(file -> new Pair(asPixels(file.getValue()), asPixels(means.get(file.getKey()))))
+        .map(file -> new Pair(file.getValue(), requireNonNull(means.get(file.getKey()))))
         .toList();
-  }
-
-  /** Some of the files hold grey levels as floating-point numbers. */
-  private static Samples asPixels(Samples image) {
-    return Arrays.stream(image.get(0)).max().orElseThrow() > 2 ? image.scaled(1 / 255.0) : image;
   }
 
   private static void denoise(String title, List<Pair> pairs) {

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
  * @param indices which blocks are quiet
  * @param strength the square root of their energy
  */
+@SuppressWarnings("ArrayRecordComponent") // The array is shared, and never compared.
 record QuietBlocks(int[] indices, Strength strength) {
   private static final int RANGES = 8;
 

@@ -88,7 +88,7 @@ final class StopBand {
     int axes = (int) Arrays.stream(image.perAxis(image::length)).filter(n -> n > 3).count();
     int side = SIDES[Math.max(1, Math.min(axes, 3))];
     Grid window = image.withLengths(axis -> Math.min(side, image.length(axis)));
-    long apart = 1 + (boxes.places(window) << 2 * axes) / window.size();
+    long apart = 1 + (boxes.places(window) << (2 * axes)) / window.size();
     int count = (int) Math.min(apart, Math.max(4, MOST_VALUES / window.size()));
     var band = new StopBand(window);
     List<double[]> powers = new ArrayList<>();
