@@ -1,6 +1,7 @@
 import io.github.bayesrisk.*;
 import io.github.bayesrisk.baseline.*;
 import io.github.bayesrisk.data.*;
+import io.github.bayesrisk.design.*;
 import io.github.bayesrisk.eval.*;
 import io.github.bayesrisk.forward.*;
 import io.github.bayesrisk.graph.*;

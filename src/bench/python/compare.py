@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import any_operator
+import designs
 import jobs
 import peers
 import readers
@@ -209,6 +210,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted == ["default"]:
         default_fit()
+        return
+    if wanted[:1] == ["designs"]:
+        designs.run(java, wanted[1:] or ["speed", "fashion", "large", "lines"])
         return
     if wanted == ["operators"]:
         any_operator.run(java)

@@ -39,6 +39,7 @@ class ArchitectureTest {
               ".internal.prior",
               "",
               ".internal.access",
+              ".design",
               ".baseline",
               ".restore",
               ".internal.mixture",

@@ -200,7 +200,7 @@ public final class MethodChoice {
   }
 
   private Method forPosterior(Equations equations) {
-    if (equations.noise().isDense()) {
+    if (equations.noise().isDense() || equations.measurement().outputs() <= TINY_RANK) {
       return Factorisation.of(equations);
     } else if (modes.get().isPresent()) {
       return new CosineIteration(

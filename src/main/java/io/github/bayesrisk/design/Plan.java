@@ -1,0 +1,142 @@
+package io.github.bayesrisk.design;
+
+import io.github.bayesrisk.BayesRisk;
+import io.github.bayesrisk.data.Folds;
+import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.internal.access.Contents;
+import io.github.bayesrisk.internal.linalg.Vectors;
+import io.github.bayesrisk.internal.lowrank.Problem;
+import io.github.bayesrisk.internal.lowrank.Statement;
+import io.github.bayesrisk.internal.moments.Examples;
+import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.moments.StationaryMoments;
+import io.github.bayesrisk.internal.prior.Blend;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.Arrays;
+import java.util.function.ToDoubleFunction;
+
+/** One run of the choice, for one prior. */
+final class Plan {
+  /** An update's cost grows with the square of a group's size, and its gain with the cube. */
+  private static final int LARGEST_EXACT_GROUP = 32;
+
+  /** More folds leave out fewer examples, which matters if there are few. */
+  private static final int FEW_EXAMPLES = 200;
+
+  private static final int FOLDS_OF_FEW = 10;
+  private static final int FOLDS = 5;
+
+  /** No further fold is begun once this many values have been scored. */
+  private static final long ENOUGH_VALUES = 1 << 22;
+
+  private final Candidates candidates;
+  private final Search.Rules rules;
+  private final Statement statement;
+  private final OutputCovariance covariance;
+  private final boolean exact;
+  private final int[] groups;
+
+  Plan(SignalMoments moments, Candidates candidates, Search.Rules rules) {
+    this.candidates = candidates;
+    this.rules = rules;
+    statement =
+        Statement.inverse("the moments", moments, candidates.operator(), candidates.noise())
+            .affine();
+    covariance = new OutputCovariance(candidates, statement);
+    exact = candidates.largestGroup() <= LARGEST_EXACT_GROUP && covariance.affordsBlocks();
+    int most = rules.mostGroups();
+    long outputs = Math.min((long) most * candidates.largestGroup(), statement.input().size());
+    groups =
+        Search.run(
+            exact
+                ? new ExactGains(covariance, (int) outputs)
+                : new SimulatedGains(candidates, statement, most),
+            rules);
+  }
+
+  /** With the default prior, whose blend depends on a design: it is fitted to a random one. */
+  static Plan from(Samples examples, Candidates candidates, Search.Rules rules) {
+    int[] pilot =
+        candidates.outputsOf(
+            Arrays.copyOf(Seeds.PROBES.permutation(candidates.count(), 1), rules.mostGroups()));
+    Noise noise =
+        candidates.noiseFor(
+            pilot,
+            () ->
+                StationaryMoments.smoothed(examples, candidates.operator().inputShape())
+                    .mean()
+                    .value());
+    return new Plan(
+        Blend.of(examples, candidates.operatorFor(pilot), noise).problem().statement().moments(),
+        candidates,
+        rules);
+  }
+
+  Candidates candidates() {
+    return candidates;
+  }
+
+  int[] groups() {
+    return groups;
+  }
+
+  Statement statement() {
+    return statement;
+  }
+
+  Noise noiseFor(int[] outputs) {
+    return candidates.noiseFor(outputs, statement::centre);
+  }
+
+  /** Under the moments. */
+  double[] risks() {
+    return exact ? new RiskCurve(covariance, groups).expected() : oneByOne(BayesRisk::minimumRisk);
+  }
+
+  /**
+   * On new samples. Single sensors can be placed to suit the examples, so the whole choice is
+   * repeated without those that score it. A few large groups cannot.
+   */
+  double[] risksBeyond(Samples examples) {
+    int distinct = Arrays.stream(Folds.groupsOf(examples)).max().orElse(0) + 1;
+    int size = examples.shape().size();
+    if (!exact) {
+      return oneByOne(BayesRisk::heldOutRisk);
+    } else if (distinct < 2 || size != statement.target().size()) {
+      return risks();
+    }
+    int folds = Math.min(distinct, distinct <= FEW_EXAMPLES ? FOLDS_OF_FEW : FOLDS);
+    double[] sums = new double[groups.length];
+    long scored = 0;
+    for (Folds.Fold fold : Folds.random(folds, 1).split(examples)) {
+      if (scored * size < ENOUGH_VALUES) {
+        Plan blind = from(examples.select(fold.train()), candidates, rules);
+        Samples test = Examples.evenlySpaced(examples.select(fold.test()), Examples.ENOUGH);
+        double[] risks = new RiskCurve(blind.covariance, blind.groups).on(test);
+        // With unequal costs, the same budget may have bought another number of groups.
+        for (int i = 0; i < sums.length; i++) {
+          sums[i] += test.count() * risks[((i + 1) * risks.length - 1) / sums.length];
+        }
+        scored += test.count();
+      }
+    }
+    Vectors.scale(sums, 1.0 / scored);
+    return sums;
+  }
+
+  private double[] oneByOne(ToDoubleFunction<BayesRisk> risk) {
+    return Vectors.of(
+        groups.length,
+        i -> {
+          int[] outputs = candidates.outputsOf(Arrays.copyOf(groups, i + 1));
+          Statement part =
+              Statement.inverse(
+                  "the moments",
+                  statement.moments(),
+                  candidates.operatorFor(outputs),
+                  noiseFor(outputs));
+          return risk.applyAsDouble(Contents.wrap(new Problem(part.affine())));
+        });
+  }
+}
