@@ -24,7 +24,7 @@ final class ExactGains implements Gains {
   private static final int MOST_OUTPUTS = 4096;
 
   private final OutputCovariance covariance;
-  private final Blocks blocks;
+  private final GroupBlocks blocks;
   private final double[] jitter;
   private final boolean keepsColumns;
   private final Map<Integer, OutputCovariance.Products> columns = new HashMap<>();

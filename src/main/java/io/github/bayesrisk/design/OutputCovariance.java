@@ -10,7 +10,7 @@ import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.solve.OperatorRows;
-import io.github.bayesrisk.internal.support.Memory;
+import io.github.bayesrisk.internal.support.Parallel;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
@@ -24,11 +24,16 @@ final class OutputCovariance {
   /** Rows times K, and times M. */
   record Products(DMatrixRMaj k, DMatrixRMaj m) {}
 
-  /** This share of each variance counts as noise, so that K can be inverted without any. */
-  static final double JITTER = 1e-10;
-
   /** Multiplying every unit vector takes seconds, up to this many values in all. */
   private static final long MOST_UNIT_VALUES = 1L << 29;
+
+  /** A root of this many values is multiplied in parts, as many on every machine. */
+  private static final int PARALLEL_VALUES = 1 << 19;
+
+  private static final int PARTS = 8;
+
+  /** Every batch reads the whole root, so they are large: 32 MB. */
+  private static final int BATCH_VALUES = 1 << 22;
 
   private final Candidates candidates;
   private final ForwardOperator operator;
@@ -66,10 +71,26 @@ final class OutputCovariance {
   /** Γ times each row. */
   DMatrixRMaj prior(DMatrixRMaj signals) {
     DMatrixRMaj result = implicit.apply(signals.copy());
-    if (root.numRows > 0) {
+    if (signals.numRows == 1) {
+      int parts = (long) root.numRows * root.numCols < PARALLEL_VALUES ? 1 : PARTS;
+      Parallel.map(parts, part -> throughRoot(signals.data, part, parts))
+          .forEach(sum -> Vectors.addScaled(result.data, 1, sum));
+    } else if (root.numRows > 0) {
       CommonOps_DDRM.addEquals(result, Dense.multiply(Dense.multiplyTransB(signals, root), root));
     }
     return result;
+  }
+
+  /** RᵀRx for a part of the root's rows. Each is read from memory once, which sets the time. */
+  private double[] throughRoot(double[] signal, int part, int parts) {
+    double[] sum = new double[root.numCols];
+    double[] row = new double[root.numCols];
+    int end = Parallel.boundary(root.numRows, parts, part + 1);
+    for (int i = Parallel.boundary(root.numRows, parts, part); i < end; i++) {
+      System.arraycopy(root.data, i * row.length, row, 0, row.length);
+      Vectors.addScaled(sum, Vectors.dot(row, signal), row);
+    }
+    return sum;
   }
 
   DMatrixRMaj timesK(DMatrixRMaj rows) {
@@ -114,8 +135,8 @@ final class OutputCovariance {
   }
 
   /** The blocks of K and M within each group. */
-  Blocks blocks() {
-    var blocks = new Blocks(candidates);
+  GroupBlocks blocks() {
+    var blocks = new GroupBlocks(candidates);
     if (isPointwise()) {
       addPointwise(blocks);
     } else {
@@ -126,7 +147,7 @@ final class OutputCovariance {
               blocks.setRows(first, times(units, rows -> implicit.apply(rows.copy()))));
     }
     // With Γ = RᵀR + S, the rest of Γ² is the symmetric part of Rᵀ(RΓ + RS).
-    int batch = Memory.rowsPerBatch(Math.max(noise.size(), root.numCols));
+    int batch = Math.max(1, BATCH_VALUES / Math.max(noise.size(), root.numCols));
     for (int first = 0; first < root.numRows; first += batch) {
       DMatrixRMaj rows = Matrices.rows(root, first, Math.min(first + batch, root.numRows));
       DMatrixRMaj partners = prior(rows);
@@ -141,7 +162,7 @@ final class OutputCovariance {
     return blocks;
   }
 
-  private void addPointwise(Blocks blocks) {
+  private void addPointwise(GroupBlocks blocks) {
     double[] variances = noise.variances();
     blocks.add((i, j) -> i == j ? variances[i] : 0, (i, j) -> 0);
     StructuredCovariance part = moments.implicit();
@@ -149,8 +170,8 @@ final class OutputCovariance {
       return;
     }
     double[] gains = operator.asDiagonal().orElseThrow();
-    Blocks.Entries once;
-    Blocks.Entries twice;
+    GroupBlocks.Entries once;
+    GroupBlocks.Entries twice;
     if (part.spectrum().isEmpty()) {
       double[] diagonal = part.variances(gains.length);
       once = (i, j) -> i == j ? diagonal[i] : 0;
@@ -166,7 +187,7 @@ final class OutputCovariance {
   }
 
   /** The entries of a stationary covariance, or of its square, between a pixel's channels. */
-  private static Blocks.Entries withinPixels(Spectrum spectrum, boolean squared) {
+  private static GroupBlocks.Entries withinPixels(Spectrum spectrum, boolean squared) {
     int channels = spectrum.shape().channels();
     double[] all = spectrum.blocks();
     double[][] byDistance = new double[channels][];

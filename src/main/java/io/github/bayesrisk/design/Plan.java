@@ -91,7 +91,9 @@ final class Plan {
 
   /** Under the moments. */
   double[] risks() {
-    return exact ? new RiskCurve(covariance, groups).expected() : oneByOne(BayesRisk::minimumRisk);
+    return exact
+        ? new RunningRisks(covariance, groups).expected()
+        : oneByOne(BayesRisk::minimumRisk);
   }
 
   /**
@@ -113,7 +115,7 @@ final class Plan {
       if (scored * size < ENOUGH_VALUES) {
         Plan blind = from(examples.select(fold.train()), candidates, rules);
         Samples test = Examples.evenlySpaced(examples.select(fold.test()), Examples.ENOUGH);
-        double[] risks = new RiskCurve(blind.covariance, blind.groups).on(test);
+        double[] risks = new RunningRisks(blind.covariance, blind.groups).on(test);
         // With unequal costs, the same budget may have bought another number of groups.
         for (int i = 0; i < sums.length; i++) {
           sums[i] += test.count() * risks[((i + 1) * risks.length - 1) / sums.length];

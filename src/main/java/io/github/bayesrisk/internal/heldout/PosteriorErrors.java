@@ -48,9 +48,16 @@ public final class PosteriorErrors {
 
   /** What the size of an error follows, from one observation to the next. */
   private enum Cause {
-    SIGNAL,
-    NOISE,
-    NEITHER
+    SIGNAL(0),
+    NOISE(1),
+    NEITHER(2);
+
+    /** Its place among an observation's factors. */
+    final int column;
+
+    Cause(int column) {
+      this.column = column;
+    }
   }
 
   /** Where the rows of a source come in. */
@@ -104,7 +111,7 @@ public final class PosteriorErrors {
                       statement
                           .target()
                           .restore(errors(Map.of(source.place(), source.root().apply(white))))));
-      Vectors.addScaled(variances[source.cause().ordinal()], source.share(), own);
+      Vectors.addScaled(variances[source.cause().column], source.share(), own);
     }
     return scaledBars(inputs, shape, variances, UnaryOperator.identity())
         .withUnit(Scale.Unit.NUMBERS);
@@ -151,7 +158,7 @@ public final class PosteriorErrors {
               for (Source source : all) {
                 DMatrixRMaj own = source.root().apply(draws.white(source.white().size()));
                 Matrices.scaleRows(
-                    own, i -> Math.sqrt(source.share() * factors.get(i, source.cause().ordinal())));
+                    own, i -> Math.sqrt(source.share() * factors.get(i, source.cause().column)));
                 parts.merge(source.place(), own, (sum, more) -> CommonOps_DDRM.add(sum, more, sum));
               }
               if (!parts.isEmpty()) {
@@ -184,9 +191,9 @@ public final class PosteriorErrors {
     for (int i = 0; i < inputs.numRows; i++) {
       double noise =
           Math.max(LEAST_NOISE, 1 + statement.noiseGrowth() * (sums[i] - usual) / inputs.numCols);
-      factors.set(i, Cause.NOISE.ordinal(), noise);
+      factors.set(i, Cause.NOISE.column, noise);
       if (!measures.isEmpty()) {
-        factors.set(i, Cause.SIGNAL.ordinal(), scale.at(scale.strength(measures.get(i), noise)));
+        factors.set(i, Cause.SIGNAL.column, scale.at(scale.strength(measures.get(i), noise)));
       }
     }
     return factors;

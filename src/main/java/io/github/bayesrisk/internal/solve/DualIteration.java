@@ -9,8 +9,8 @@ import io.github.bayesrisk.internal.solve.ConjugateGradients.LinearMap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 
 /**
@@ -39,7 +39,7 @@ final class DualIteration extends Iteration {
     }
   }
 
-  private final Consumer<DMatrixRMaj> timesPrior;
+  private final UnaryOperator<DMatrixRMaj> timesPrior;
   private final Supplier<LinearMap> newPreconditioner;
   private final int[] ignored;
 
@@ -50,7 +50,7 @@ final class DualIteration extends Iteration {
    */
   DualIteration(Equations equations, Supplier<LinearMap> newPreconditioner, int... ignored) {
     super(equations);
-    timesPrior = equations.timesPrior()::apply;
+    timesPrior = equations.timesPrior();
     this.newPreconditioner = newPreconditioner;
     this.ignored = ignored;
   }
@@ -108,7 +108,8 @@ final class DualIteration extends Iteration {
       List<double[]> backs = arrays(group, dual -> dual.back);
       operator.adjointAll(arrays(group, dual -> dual.direction), backs);
       for (double[] back : backs) {
-        timesPrior.accept(Matrices.rowView(back));
+        // It works in place.
+        var unused = timesPrior.apply(Matrices.rowView(back));
       }
       operator.applyAll(backs, arrays(group, dual -> dual.scratch));
       for (Dual dual : group) {

@@ -13,7 +13,10 @@ import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
 import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
 
 /** The risk after each of some groups in turn, from one factorisation for them all. */
-final class RiskCurve {
+final class RunningRisks {
+  /** This share of each variance counts as noise, so that K can be factored without any. */
+  private static final double JITTER = 1e-10;
+
   private final OutputCovariance covariance;
   private final int[] groups;
   private final int[] outputs;
@@ -24,13 +27,13 @@ final class RiskCurve {
   /** The inner products of what each innovation adds to the estimate. */
   private final DMatrixRMaj overlaps;
 
-  RiskCurve(OutputCovariance covariance, int[] groups) {
+  RunningRisks(OutputCovariance covariance, int[] groups) {
     this.covariance = covariance;
     this.groups = groups;
     outputs = covariance.candidates().outputsOf(groups);
     innovations = covariance.candidates().among(outputs, covariance::timesK);
     for (int i = 0; i < outputs.length; i++) {
-      innovations.add(i, i, OutputCovariance.JITTER * innovations.get(i, i) + Double.MIN_NORMAL);
+      innovations.add(i, i, JITTER * innovations.get(i, i) + Double.MIN_NORMAL);
     }
     // Without pivoting, which would change the order.
     if (!DecompositionFactory_DDRM.chol(true).decompose(innovations)) {

@@ -4,11 +4,17 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** The entries of K and M (see {@link OutputCovariance}) that join two outputs of one group. */
-final class Blocks {
+final class GroupBlocks {
   /** A matrix, by two outputs. */
   interface Entries {
     double at(int row, int column);
   }
+
+  /**
+   * This share of each variance counts as noise. Without any, the gain of an output that is known
+   * already would be one rounding error over another.
+   */
+  private static final double JITTER = 1e-8;
 
   private final Candidates candidates;
 
@@ -22,7 +28,7 @@ final class Blocks {
   private final double[] m;
   private final double[] jitter;
 
-  Blocks(Candidates candidates) {
+  GroupBlocks(Candidates candidates) {
     this.candidates = candidates;
     starts = new int[candidates.count()];
     jitter = new double[candidates.operator().outputShape().size()];
@@ -79,7 +85,7 @@ final class Blocks {
   double[] fixJitter() {
     for (int e = 0; e < k.length; e++) {
       if (rows[e] == columns[e]) {
-        jitter[rows[e]] = OutputCovariance.JITTER * k[e] + Double.MIN_NORMAL;
+        jitter[rows[e]] = JITTER * k[e] + Double.MIN_NORMAL;
       }
     }
     return jitter;
