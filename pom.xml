@@ -6,7 +6,7 @@
 
   <groupId>io.github.bayesrisk</groupId>
   <artifactId>bayesrisk</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
 
   <name>bayesrisk</name>
   <description>Bayes-optimal low-rank inverse mappings, in closed form.</description>

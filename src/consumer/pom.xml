@@ -44,7 +44,7 @@
         <dependency>
           <groupId>io.github.bayesrisk</groupId>
           <artifactId>bayesrisk</artifactId>
-          <version>0.2.0</version>
+          <version>0.3.0</version>
         </dependency>
       </dependencies>
     </profile>
@@ -54,7 +54,7 @@
         <dependency>
           <groupId>io.github.bayesrisk</groupId>
           <artifactId>bayesrisk</artifactId>
-          <version>0.2.0</version>
+          <version>0.3.0</version>
           <exclusions>
             <exclusion>
               <groupId>org.bytedeco</groupId>
@@ -87,7 +87,7 @@
         <dependency>
           <groupId>io.github.bayesrisk</groupId>
           <artifactId>bayesrisk</artifactId>
-          <version>0.2.0</version>
+          <version>0.3.0</version>
           <exclusions>
             <exclusion>
               <groupId>org.bytedeco</groupId>

@@ -13,7 +13,9 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.io.SampleFiles;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Our side of designs.py: the quality, honesty, size and speed of measurement designs. */
@@ -64,8 +66,11 @@ public final class Designs {
         for (int part = 0; part < 3; part++) {
           Samples examples = train.slice(part * size, (part + 1) * size);
           var chosen = sensors(examples).choose(count);
+          Samples readings = NOISE.addTo(chosen.operator().apply(test), 1);
           double real =
-              Metrics.squaredError(test, estimates(examples, chosen.operator(), NOISE, test))
+              Metrics.squaredError(
+                      test,
+                      BayesRisk.inverse(examples, chosen.operator(), NOISE).estimate(readings))
                   .mean();
           print(
               "  from %d examples: stated over real %.3f", size, chosen.risks()[count - 1] / real);
@@ -81,33 +86,36 @@ public final class Designs {
   }
 
   private static void lines() {
-    Samples pages = SampleFiles.read(Path.of("/usr/share/mricron/templates/ch2.nii.gz")).pages();
+    // Without the last row and column, the sides have small prime factors.
+    Shape shape = Shape.of(216, 180);
+    Samples pages =
+        SampleFiles.read(Path.of("/usr/share/mricron/templates/ch2.nii.gz"))
+            .pages()
+            .map(shape, () -> (index, page, cut) -> Arrays.setAll(cut, i -> page[i + i / shape.width()]));
     Samples train =
         pages.select(IntStream.range(20, 160).filter(i -> i % 20 < 12 && i % 3 == 0).toArray());
     Samples test = pages.select(IntStream.range(20, 160).filter(i -> i % 20 == 15).toArray());
     Noise noise = Noise.white(0.01);
-    Shape shape = pages.shape();
+    Moments prior = Moments.stationary(train, shape);
+    ToDoubleFunction<ForwardOperator> psnr =
+        operator ->
+            Metrics.psnr(
+                    test,
+                    BayesRisk.inverse(prior, operator, noise)
+                        .affine()
+                        .estimate(noise.addTo(operator.apply(test), 1)))
+                .mean();
     long start = System.nanoTime();
     var chosen =
         MeasurementDesign.of(train, FourierSampling.cartesian(shape, 1, 1, 1), noise)
             .byLine()
             .choose((int) Math.round(shape.width() / 4.0));
     print("%s in %.0f s", chosen, (System.nanoTime() - start) / 1e9);
-    print(
-        "Chosen lines: %.2f dB",
-        Metrics.psnr(test, estimates(train, chosen.operator(), noise, test)).mean());
-    for (double centre : new double[] {0.25, 0.2, 0.16, 0.12, 0.08}) {
+    print("Chosen lines: %.2f dB", psnr.applyAsDouble(chosen.operator()));
+    for (double centre : new double[] {0.25, 0.2, 0.16, 0.08}) {
       var operator = FourierSampling.cartesian(shape, 0.25, centre, 1);
-      print(
-          "Central share %s: %.2f dB",
-          centre, Metrics.psnr(test, estimates(train, operator, noise, test)).mean());
+      print("Central share %s: %.2f dB", centre, psnr.applyAsDouble(operator));
     }
-  }
-
-  private static Samples estimates(
-      Samples examples, ForwardOperator operator, Noise noise, Samples truth) {
-    return BayesRisk.inverse(examples, operator, noise)
-        .estimate(noise.addTo(operator.apply(truth), 1));
   }
 
   private static void print(String format, Object... arguments) {

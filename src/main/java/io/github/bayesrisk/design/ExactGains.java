@@ -74,13 +74,9 @@ final class ExactGains implements Gains {
     for (int output : covariance.candidates().members(group)) {
       int last = measured.size();
       measured.add(output);
-      double[] row = new double[capacity];
-      row[last] = 1;
-      double[] column = keepsColumns ? column(output).k().data : timesK(row);
-      double[] projection = project(column);
-      Vectors.addScaled(row, -1, projection);
-      double variance = column[output] - Vectors.dot(projection, onMeasured(column));
-      Vectors.scale(row, 1 / Math.sqrt(Math.max(variance, 0) + jitter[output]));
+      double[] unit = Vectors.of(capacity, i -> i == last ? 1 : 0);
+      double[] column = keepsColumns ? column(output).k().data : timesK(unit);
+      double[] row = innovation(innovations, onMeasured(column), jitter[output]);
       update(-1, row);
       innovations.add(row);
     }
@@ -129,18 +125,26 @@ final class ExactGains implements Gains {
     double[] u = products.k().data;
     double[] w = products.m().data;
     double gain = Vectors.dot(row, onMeasured(w));
-    Vectors.addScaled(w, -1, timesK(project(w)));
+    Vectors.addScaled(w, -1, timesK(project(innovations, onMeasured(w))));
     Vectors.addScaled(w, -gain / 2, u);
     blocks.add(sign, u, w);
     explained -= sign * gain;
     work += (measured.size() + 8L) * jitter.length;
   }
 
-  /** AᵀA times the measured entries of a column. */
-  private double[] project(double[] column) {
-    double[] known = onMeasured(column);
-    double[] result = new double[capacity];
-    innovations.forEach(row -> Vectors.addScaled(result, Vectors.dot(row, known), row));
+  /** The next row of A. Takes the new output's covariances with those before, and then itself. */
+  static double[] innovation(List<double[]> earlier, double[] covariances, double jitter) {
+    double[] row = project(earlier, covariances);
+    row[earlier.size()] = -1;
+    double variance = Math.max(-Vectors.dot(row, covariances), 0);
+    Vectors.scale(row, -1 / Math.sqrt(variance + jitter));
+    return row;
+  }
+
+  /** AᵀA times a vector. */
+  private static double[] project(List<double[]> rows, double[] vector) {
+    double[] result = new double[vector.length];
+    rows.forEach(row -> Vectors.addScaled(result, Vectors.dot(row, vector), row));
     return result;
   }
 

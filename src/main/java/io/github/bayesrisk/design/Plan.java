@@ -3,8 +3,9 @@ package io.github.bayesrisk.design;
 import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.data.Folds;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
-import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
@@ -14,7 +15,8 @@ import io.github.bayesrisk.internal.moments.StationaryMoments;
 import io.github.bayesrisk.internal.prior.Blend;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleBiFunction;
 
 /** One run of the choice, for one prior. */
 final class Plan {
@@ -51,22 +53,26 @@ final class Plan {
         Search.run(
             exact
                 ? new ExactGains(covariance, (int) outputs)
-                : new SimulatedGains(candidates, statement, most),
+                : new SimulatedGains(covariance, statement, most),
             rules);
   }
 
   /** With the default prior, whose blend depends on a design: it is fitted to a random one. */
   static Plan from(Samples examples, Candidates candidates, Search.Rules rules) {
+    Shape shape = candidates.operator().inputShape();
+    Supplier<SignalMoments> stationary =
+        () -> StationaryMoments.smoothed(Examples.evenlySpaced(examples, Examples.ENOUGH), shape);
+    // What tells large groups apart is their frequencies, and a blend would cost more than the
+    // choice.
+    if (candidates.largestGroup() > LARGEST_EXACT_GROUP
+        && !shape.isFlat()
+        && shape.hasSpatialAxes()) {
+      return new Plan(stationary.get(), candidates, rules);
+    }
     int[] pilot =
         candidates.outputsOf(
             Arrays.copyOf(Seeds.PROBES.permutation(candidates.count(), 1), rules.mostGroups()));
-    Noise noise =
-        candidates.noiseFor(
-            pilot,
-            () ->
-                StationaryMoments.smoothed(examples, candidates.operator().inputShape())
-                    .mean()
-                    .value());
+    Noise noise = candidates.noiseFor(pilot, () -> stationary.get().mean().value());
     return new Plan(
         Blend.of(examples, candidates.operatorFor(pilot), noise).problem().statement().moments(),
         candidates,
@@ -93,7 +99,12 @@ final class Plan {
   double[] risks() {
     return exact
         ? new RunningRisks(covariance, groups).expected()
-        : oneByOne(BayesRisk::minimumRisk);
+        : fromFits(
+            (operator, noise) ->
+                new Problem(
+                        Statement.inverse("the moments", statement.moments(), operator, noise)
+                            .affine())
+                    .risk());
   }
 
   /**
@@ -104,7 +115,8 @@ final class Plan {
     int distinct = Arrays.stream(Folds.groupsOf(examples)).max().orElse(0) + 1;
     int size = examples.shape().size();
     if (!exact) {
-      return oneByOne(BayesRisk::heldOutRisk);
+      return fromFits(
+          (operator, noise) -> BayesRisk.inverse(examples, operator, noise).heldOutRisk());
     } else if (distinct < 2 || size != statement.target().size()) {
       return risks();
     }
@@ -127,18 +139,20 @@ final class Plan {
     return sums;
   }
 
-  private double[] oneByOne(ToDoubleFunction<BayesRisk> risk) {
-    return Vectors.of(
-        groups.length,
-        i -> {
-          int[] outputs = candidates.outputsOf(Arrays.copyOf(groups, i + 1));
-          Statement part =
-              Statement.inverse(
-                  "the moments",
-                  statement.moments(),
-                  candidates.operatorFor(outputs),
-                  noiseFor(outputs));
-          return risk.applyAsDouble(Contents.wrap(new Problem(part.affine())));
-        });
+  /** Fits the first 1, 2, 4, … groups and all of them, and puts a power law between these risks. */
+  private double[] fromFits(ToDoubleBiFunction<ForwardOperator, Noise> risk) {
+    double[] risks = new double[groups.length];
+    for (int before = 0; before < groups.length; ) {
+      int count = Math.min(Math.max(1, 2 * before), groups.length);
+      int[] outputs = candidates.outputsOf(Arrays.copyOf(groups, count));
+      risks[count - 1] = risk.applyAsDouble(candidates.operatorFor(outputs), noiseFor(outputs));
+      for (int between = before + 1; between < count; between++) {
+        double share = Math.log((double) between / before) / Math.log((double) count / before);
+        risks[between - 1] =
+            Math.pow(risks[before - 1], 1 - share) * Math.pow(risks[count - 1], share);
+      }
+      before = count;
+    }
+    return risks;
   }
 }

@@ -5,12 +5,12 @@ import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import io.github.bayesrisk.internal.solve.OperatorRows;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.UnaryOperator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
-import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
-import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
 
 /** The risk after each of some groups in turn, from one factorisation for them all. */
 final class RunningRisks {
@@ -31,16 +31,13 @@ final class RunningRisks {
     this.covariance = covariance;
     this.groups = groups;
     outputs = covariance.candidates().outputsOf(groups);
-    innovations = covariance.candidates().among(outputs, covariance::timesK);
-    for (int i = 0; i < outputs.length; i++) {
-      innovations.add(i, i, JITTER * innovations.get(i, i) + Double.MIN_NORMAL);
+    List<double[]> rows = new ArrayList<>();
+    for (double[] row :
+        Matrices.toArrays(covariance.candidates().among(outputs, covariance::timesK))) {
+      rows.add(ExactGains.innovation(rows, row, JITTER * row[rows.size()] + Double.MIN_NORMAL));
     }
-    // Without pivoting, which would change the order.
-    if (!DecompositionFactory_DDRM.chol(true).decompose(innovations)) {
-      throw new IllegalStateException("the covariance of the chosen outputs is not positive");
-    }
-    TriangularSolver_DDRM.invertLower(innovations.data, outputs.length);
-    overlaps = ofInnovations(rows -> covariance.times(rows).m());
+    innovations = new DMatrixRMaj(rows.toArray(double[][]::new));
+    overlaps = ofInnovations(units -> covariance.times(units).m());
   }
 
   private DMatrixRMaj ofInnovations(UnaryOperator<DMatrixRMaj> matrix) {

@@ -1,24 +1,17 @@
 package io.github.bayesrisk.design;
 
-import io.github.bayesrisk.data.Samples;
-import io.github.bayesrisk.data.Shape;
-import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
-import io.github.bayesrisk.internal.lowrank.Problem;
 import io.github.bayesrisk.internal.lowrank.Statement;
-import io.github.bayesrisk.internal.moments.SignalMoments;
-import io.github.bayesrisk.internal.moments.StationaryMoments;
-import io.github.bayesrisk.internal.solve.MethodChoice;
+import io.github.bayesrisk.internal.solve.ConjugateGradients;
 import io.github.bayesrisk.internal.solve.OperatorRows;
-import io.github.bayesrisk.internal.solve.Solver;
+import io.github.bayesrisk.internal.solve.Stopping;
 import io.github.bayesrisk.internal.support.Lazy;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -33,44 +26,49 @@ final class SimulatedGains implements Gains {
   private static final int FEWEST_SIGNALS = 4;
   private static final int MOST_SIGNALS = 64;
   private static final int MOST_GROUPS = 1024;
-  private static final double TOLERANCE = 1e-3;
 
-  private final Candidates candidates;
-  private final SignalMoments prior;
-  private final DMatrixRMaj signals;
-  private final DMatrixRMaj observations;
+  /** Each solve starts from the last, which lacked only one group. */
+  private static final Stopping STOPPING = new Stopping(1e-5, 24);
+
+  private final OutputCovariance covariance;
+  private final double[][] observations;
+  private final double[][] weights;
   private final double[] noise;
+  private final double[] variances;
   private final double[] squaredNorms;
-  private int[] measured = {};
-  private Lazy<double[]> errors;
+
+  /** 1 for each measured output, and 0 for the others. */
+  private final double[] measured;
+
+  private Lazy<double[]> errors = new Lazy<>(this::errors);
 
   /** Takes the problem of all candidates, and the most groups that will be measured. */
-  SimulatedGains(Candidates candidates, Statement statement, int groups) {
+  SimulatedGains(OutputCovariance covariance, Statement statement, int groups) {
     if (groups > MOST_GROUPS) {
       throw Require.invalid(
           "the design could take %d candidates, but at most %d of these can be chosen: choose"
               + " fewer",
           groups, MOST_GROUPS);
     }
-    this.candidates = candidates;
+    this.covariance = covariance;
+    Candidates candidates = covariance.candidates();
     int count =
         Math.max(FEWEST_SIGNALS, Math.min(MOST_SIGNALS, VALUES / candidates.largestGroup()));
-    List<DMatrixRMaj> drawn = statement.drawInputsAndTargets(new Draws(Seeds.PROBES, 1, 0, count));
-    observations = drawn.get(0);
-    signals = drawn.get(1);
-    Shape shape = statement.target().shape();
-    // Each example in the prior would cost one more solve at every step.
-    prior =
-        shape.hasSpatialAxes() && !MethodChoice.isSmall(shape.size())
-            ? StationaryMoments.smoothed(Samples.wrap(signals, shape), shape)
-            : statement.moments();
-    noise = statement.noiseAndRidge().variances();
-    squaredNorms = meanSquares(Seeds.PROBES.gaussian(count, shape.size(), 2));
-    errors = new Lazy<>(() -> meanSquares(signals));
+    DMatrixRMaj drawn =
+        statement.drawInputsAndTargets(new Draws(Seeds.PROBES, 1, 0, MOST_SIGNALS)).get(0);
+    observations = Matrices.toArrays(Matrices.rows(drawn, 0, count));
+    weights = new double[count][drawn.numCols];
+    noise = covariance.noise().variances();
+    variances = meanSquares(drawn);
+    squaredNorms =
+        meanSquares(
+            OperatorRows.apply(
+                candidates.operator(), Seeds.PROBES.gaussian(count, statement.target().size(), 2)));
+    measured = new double[drawn.numCols];
   }
 
-  private double[] meanSquares(DMatrixRMaj rows) {
-    double[] sums = Matrices.columnSquaredNorms(OperatorRows.apply(candidates.operator(), rows));
+  private static double[] meanSquares(DMatrixRMaj rows) {
+    double[] sums = Matrices.columnSquaredNorms(rows);
     Vectors.scale(sums, 1.0 / rows.numRows);
     return sums;
   }
@@ -78,42 +76,43 @@ final class SimulatedGains implements Gains {
   /** An output f of error variance v lowers the risk by at least v² / (v + σ²) / ‖f‖². */
   @Override
   public double of(int group) {
-    double[] variances = errors.get();
-    int[] members = candidates.members(group);
+    double[] withNoise = errors.get();
+    int[] members = covariance.candidates().members(group);
     double gain = 0;
     double norms = 0;
     for (int j : members) {
-      gain += variances[j] > 0 ? variances[j] * variances[j] / (variances[j] + noise[j]) : 0;
+      gain += withNoise[j] > noise[j] ? Math.pow(withNoise[j] - noise[j], 2) / withNoise[j] : 0;
       norms += squaredNorms[j];
     }
-    return gain > 0 ? gain * members.length / norms : 0;
+    return gain > 0 && norms > 0 ? gain * members.length / norms : 0;
   }
 
   @Override
   public void measure(int group) {
-    int[] outputs =
-        IntStream.concat(Arrays.stream(measured), Arrays.stream(candidates.members(group)))
-            .toArray();
-    measured = outputs;
-    errors = new Lazy<>(() -> errorsFrom(outputs));
+    Arrays.stream(covariance.candidates().members(group)).forEach(j -> measured[j] = 1);
+    errors = new Lazy<>(this::errors);
   }
 
-  private double[] errorsFrom(int[] outputs) {
-    Statement statement =
-        Statement.inverse(
-                "simulated signals",
-                prior,
-                candidates.operatorFor(outputs),
-                Noise.perCoordinate(Vectors.of(outputs.length, i -> Math.sqrt(noise[outputs[i]]))))
-            .affine();
-    DMatrixRMaj misses =
-        new Problem(
-                statement,
-                () -> Solver.of(statement.measurement(), statement.implicit()),
-                TOLERANCE)
-            .optimum()
-            .estimate(Candidates.at(observations, outputs));
-    CommonOps_DDRM.subtractEquals(misses, signals);
+  /** The mean squared error of each output, as predicted from the measured ones. */
+  private double[] errors() {
+    double[] inverse =
+        Vectors.of(measured.length, j -> variances[j] > 0 ? measured[j] / variances[j] : 0);
+    // The preconditioner is zero on the other outputs, which therefore get no weight.
+    ConjugateGradients.solve(
+        (inputs, outputs) -> {
+          DMatrixRMaj products =
+              covariance.timesK(new DMatrixRMaj(inputs.toArray(double[][]::new)));
+          for (int i = 0; i < outputs.size(); i++) {
+            System.arraycopy(products.data, i * inverse.length, outputs.get(i), 0, inverse.length);
+          }
+        },
+        ConjugateGradients.LinearMap.ofEach(
+            (in, out) -> Arrays.setAll(out, j -> inverse[j] * in[j])),
+        Arrays.stream(observations).map(double[]::clone).toList(),
+        List.of(weights),
+        STOPPING);
+    DMatrixRMaj misses = covariance.timesK(new DMatrixRMaj(weights));
+    CommonOps_DDRM.subtractEquals(misses, new DMatrixRMaj(observations));
     return meanSquares(misses);
   }
 }
