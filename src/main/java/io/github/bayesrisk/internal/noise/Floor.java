@@ -153,7 +153,8 @@ final class Floor {
         Math.sqrt(others(low) / (LEAST + Math.max(rounding / 4, others(top) - 2 * rounding))),
         blocks.independence(few, new Band(table, LOWEST, 0.3)),
         scale * Math.sqrt(Vectors.sum(first) / first.length / spectra.length),
-        scale * Math.sqrt(low.mean(first)));
+        // In 8 bits white is known, and a dark picture is judged as one with some light in it.
+        Math.sqrt(low.mean(first)) / Math.max(1 / scale, 0.7 * 255 * Math.sqrt(12 * rounding)));
   }
 
   /** The mean variance in a band of all components but the first. */

@@ -17,7 +17,7 @@ package io.github.bayesrisk.internal.noise;
  * @param independence the share of that colour which does not follow the first component
  * @param size the sigma over the image's largest value. Much noise needs more evidence than little,
  *     as a mistake costs more
- * @param coarseSize the same for the first component at low frequencies
+ * @param coarseSize the first component's sigma at low frequencies, over the value of white
  */
 record Signs(
     double slope,
@@ -40,6 +40,9 @@ record Signs(
    */
   private static final double MODEST = 0.025;
 
+  /** A {@code coarseSize} that few cameras exceed. */
+  private static final double STRONG = 0.055;
+
   /** The {@code colour} of a camera's noise alone. */
   private static final double USUAL_COLOUR = 0.45;
 
@@ -52,7 +55,9 @@ record Signs(
   double trust() {
     // Where texture covers the noise in brightness, the noise in colour still tells its size.
     double byColour = Math.min(1, Math.pow(colour / USUAL_COLOUR, 1.5));
-    return Math.max(trustByOdds(), Math.max(byColour * mottling(), harmless()));
+    // Fur and fabric can pass every other test. Strong noise from a camera shows in colour too.
+    double most = colour > 0 ? Math.max(byColour, STRONG / coarseSize) : 1;
+    return Math.max(Math.min(most, trustByOdds()), Math.max(byColour * mottling(), harmless()));
   }
 
   /**
@@ -68,7 +73,7 @@ record Signs(
 
   /** The same for the other components. */
   double trustInColour() {
-    return Math.max(trust(), mottling());
+    return Math.max(Math.max(trust(), trustByOdds()), mottling());
   }
 
   /** From 0 to 1: how clearly the colour has smooth mottles that do not follow the brightness. */
