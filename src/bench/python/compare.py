@@ -15,6 +15,7 @@ import numpy as np
 import any_operator
 import designs
 import jobs
+import local_maps
 import peers
 import readers
 import single_images
@@ -204,6 +205,9 @@ def main(wanted: list[str]) -> None:
         return
     if wanted[:1] == ["restoration"]:
         single_images.run(wanted[1:], java, time_python)
+        return
+    if wanted[:1] == ["local"]:
+        local_maps.run(wanted[1:], java)
         return
     if wanted == ["tables"]:
         tables.main(CLASS_PATH)

@@ -43,6 +43,7 @@ class ArchitectureTest {
               ".baseline",
               ".restore",
               ".internal.mixture",
+              ".internal.local",
               ".mixture",
               ".internal.graph",
               ".graph",

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 /** The quality, time and memory of {@link Restoration}. None of these images was tuned on. */
 public final class SingleImages {
   static final Path PHOTOS = Path.of(System.getenv("BAYESRISK_DATA"), "photos");
-  private static final String BRAIN =
+  static final String BRAIN =
       System.getenv().getOrDefault("CH2", "/usr/share/mricron/templates/ch2.nii.gz");
 
   private SingleImages() {}
@@ -156,7 +156,7 @@ public final class SingleImages {
   }
 
   /** The box that starts at a corner of an image or a volume, which is repeated to fill it. */
-  private static Samples box(Samples source, Shape shape, int front, int top, int left) {
+  static Samples box(Samples source, Shape shape, int front, int top, int left) {
     int[] own = source.shape().spatialAxes();
     int[] axes = shape.spatialAxes();
     int last = axes.length - 1;
@@ -173,7 +173,7 @@ public final class SingleImages {
     return Samples.wrap(values, shape);
   }
 
-  private static Samples clipped(Samples image) {
+  static Samples clipped(Samples image) {
     return image.map(
         image.shape(),
         () -> (index, in, out) -> Arrays.setAll(out, i -> Math.max(0, Math.min(1, in[i]))));

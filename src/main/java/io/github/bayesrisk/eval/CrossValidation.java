@@ -31,6 +31,9 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
 
   private static final int FOLDS = 4;
 
+  /** From about this many values on, an image has enough neighbourhoods for local maps. */
+  private static final int LARGE_IMAGE = 4000;
+
   private final String strengthName;
   private final double strength;
   private final Lazy<Double> heldOutError;
@@ -124,7 +127,8 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
    * @param seed decides the folds. If the rows drift as a time series does, the held-out errors and
    *     the intervals come from {@link Folds#timeOrdered} ones
    * @throws IllegalArgumentException unless there is one target for each input, and at least 4
-   *     distinct pairs
+   *     distinct pairs; or for large images, if the map would only make them worse. Those need
+   *     {@link io.github.bayesrisk.mixture.LocalMaps#fromPairs}
    */
   public static CrossValidation fromPairs(Samples inputs, Samples targets, long seed) {
     return search(inputs, targets, Folds.random(FOLDS, seed), true, OptionalLong.of(seed));
@@ -153,15 +157,36 @@ public final class CrossValidation implements Estimator, LowRankMap.Holder {
       Folds division,
       boolean standardise,
       OptionalLong residualSeed) {
-    return Memory.guard(
-        () -> "cross-validation of " + inputs,
-        "use fewer pairs",
-        () ->
-            Steps.asOne(
-                "cross-validation",
-                () ->
-                    new RidgeSearch(inputs.pairedWith(targets), division, standardise)
-                        .choose(residualSeed)));
+    boolean largeImages =
+        !inputs.shape().isFlat()
+            && inputs.shape().size() > LARGE_IMAGE
+            && inputs.shape().equals(targets.shape())
+            && inputs.shape().hasSpatialAxes();
+    if (largeImages && inputs.count() < FOLDS) {
+      throw tooFewImages(inputs);
+    }
+    CrossValidation best =
+        Memory.guard(
+            () -> "cross-validation of " + inputs,
+            "use fewer pairs",
+            () ->
+                Steps.asOne(
+                    "cross-validation",
+                    () ->
+                        new RidgeSearch(inputs.pairedWith(targets), division, standardise)
+                            .choose(residualSeed)));
+    if (largeImages && best.heldOutError() > Metrics.squaredError(targets, inputs).mean()) {
+      throw tooFewImages(inputs);
+    }
+    return best;
+  }
+
+  private static IllegalArgumentException tooFewImages(Samples inputs) {
+    return Require.invalid(
+        "the inputs are %s, but one map between whole images needs far more pairs to improve on"
+            + " them: use LocalMaps.fromPairs(inputs, targets), which learns from every"
+            + " neighbourhood and applies at any size",
+        inputs);
   }
 
   /**

@@ -8,10 +8,10 @@ import io.github.bayesrisk.PredictionIntervals;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.graph.GraphFit;
 import io.github.bayesrisk.internal.access.Contents;
-import io.github.bayesrisk.internal.heldout.HeldOutErrors;
 import io.github.bayesrisk.internal.heldout.LeftOutExamples;
 import io.github.bayesrisk.internal.heldout.Solved;
 import io.github.bayesrisk.internal.io.Failures;
+import io.github.bayesrisk.internal.io.models.LocalFormat;
 import io.github.bayesrisk.internal.io.models.MapFormat;
 import io.github.bayesrisk.internal.io.models.ModelArchive;
 import io.github.bayesrisk.internal.io.models.MomentsFormat;
@@ -20,11 +20,13 @@ import io.github.bayesrisk.internal.io.models.PosteriorFormat;
 import io.github.bayesrisk.internal.io.models.RegressionFormat;
 import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Require;
+import io.github.bayesrisk.mixture.LocalMaps;
 import io.github.bayesrisk.mixture.MixtureEstimator;
 import io.github.bayesrisk.neural.TrainedNetwork;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -47,16 +49,15 @@ public final class ModelFiles {
       Class<T> type,
       BiFunction<ModelArchive.Builder, T, ModelArchive.Builder> writer,
       Reader<T> reader) {
-    void write(Object model, Path path) {
-      writer
-          .apply(
-              new ModelArchive.Builder(name).text("description", model.toString()),
-              type.cast(model))
-          .write(path);
+    ModelArchive.Builder arrays(Object model) {
+      return writer.apply(
+          new ModelArchive.Builder(name).text("description", model.toString()), type.cast(model));
     }
   }
 
-  /** A mixture is a posterior too, so it comes first. */
+  private static final String START = "start";
+
+  /** A mixture and local maps are posteriors too, so they come first. */
   private static final List<Kind<?>> KINDS =
       List.of(
           new Kind<>(
@@ -75,10 +76,11 @@ public final class ModelFiles {
               MixtureEstimator.class,
               MapFormat::addMixture,
               (archive, given) -> MapFormat.readMixture(archive)),
+          new Kind<>("local_maps", LocalMaps.class, ModelFiles::addLocal, ModelFiles::readLocal),
           new Kind<>(
               "posterior",
               Posterior.class,
-              (archive, posterior) -> PosteriorFormat.add(archive, problemOf(posterior)),
+              (archive, posterior) -> PosteriorFormat.add(archive, ((Solved) posterior).heldOut()),
               PosteriorFormat::read),
           new Kind<>(
               "regression",
@@ -98,15 +100,15 @@ public final class ModelFiles {
 
   /**
    * Saves a {@link LowRankMap}, {@link PredictionIntervals}, {@link Posterior}, {@link
-   * MixtureEstimator}, {@link GraphFit} or {@link TrainedNetwork}. A {@code CrossValidation} is
-   * saved as its map.
+   * MixtureEstimator}, {@link LocalMaps}, {@link GraphFit} or {@link TrainedNetwork}. A {@code
+   * CrossValidation} is saved as its map.
    *
    * @param model what was fitted or trained
    * @param path usually ends in {@code .npz}
    * @throws IllegalArgumentException for any other estimator. Solvers have nothing fitted to save
    */
   public static void write(Estimator model, Path path) {
-    writeAny(model instanceof LowRankMap.Holder holder ? holder.map() : model, path);
+    writeAny(model, path);
   }
 
   /** Saves moments, to be merged with others or used for other problems later. */
@@ -115,20 +117,34 @@ public final class ModelFiles {
   }
 
   private static void writeAny(Object model, Path path) {
-    Kind<?> kind =
-        KINDS.stream()
-            .filter(each -> each.type().isInstance(model))
-            .findFirst()
-            .orElseThrow(() -> cannotSave(model));
     Memory.guard(
-        () -> "saving the " + model, "save a smaller model", () -> kind.write(model, path));
+        () -> "saving the " + model,
+        "save a smaller model",
+        () -> arraysOf(model).orElseThrow(() -> cannotSave(model)).write(path));
   }
 
-  private static HeldOutErrors problemOf(Posterior posterior) {
-    if (!(posterior instanceof Solved solved)) {
-      throw cannotSave(posterior);
-    }
-    return solved.heldOut();
+  /** None if the model has nothing fitted to save. */
+  private static Optional<ModelArchive.Builder> arraysOf(Object given) {
+    Object model = given instanceof LowRankMap.Holder holder ? holder.map() : given;
+    return KINDS.stream()
+        .filter(each -> each.type().isInstance(model))
+        .filter(each -> each.type() != Posterior.class || model instanceof Solved)
+        .findFirst()
+        .map(kind -> kind.arrays(model));
+  }
+
+  private static ModelArchive.Builder addLocal(ModelArchive.Builder archive, LocalMaps maps) {
+    LocalFormat.startOf(maps)
+        .flatMap(ModelFiles::arraysOf)
+        .ifPresent(start -> archive.part(START, start));
+    return LocalFormat.add(archive, maps);
+  }
+
+  private static LocalMaps readLocal(ModelArchive archive, @Nullable ForwardOperator given)
+      throws IOException {
+    Optional<ModelArchive> start = archive.part(START);
+    return LocalFormat.read(
+        archive, start.isEmpty() ? null : readFrom(start.get(), Estimator.class, given));
   }
 
   private static IllegalArgumentException cannotSave(Object model) {
@@ -172,34 +188,44 @@ public final class ModelFiles {
     return readAny(path, type, operator);
   }
 
+  /**
+   * Saved {@linkplain LocalMaps#refining local maps} whose start could not be stored with them, as
+   * a solver, a {@code Restoration} or an estimator of your own cannot.
+   *
+   * @param start the one that they were fitted to, with the same settings
+   */
+  public static LocalMaps readRefining(Path path, Estimator start) {
+    return Failures.reading(path, () -> LocalFormat.readRefining(new ModelArchive(path), start));
+  }
+
   private static <T> T readAny(Path path, Class<T> type, @Nullable ForwardOperator operator) {
-    return Failures.reading(
-        path,
-        () -> {
-          var archive = new ModelArchive(path);
-          String name = archive.kind();
-          Kind<?> kind =
-              KINDS.stream()
-                  .filter(each -> each.name().equals(name))
-                  .findFirst()
-                  .orElseThrow(
-                      () ->
-                          new IOException(
-                              "it holds a model of the kind '"
-                                  + name
-                                  + "', which this release does not know: upgrade bayesrisk"));
-          if (!type.isAssignableFrom(kind.type())) {
-            String actual = kind.type().getSimpleName();
-            throw new IOException(
-                "it holds "
-                    + actual
-                    + ", not "
-                    + type.getSimpleName()
-                    + ": use ModelFiles.read(path, "
-                    + actual
-                    + ".class)");
-          }
-          return type.cast(kind.reader().read(archive, operator));
-        });
+    return Failures.reading(path, () -> readFrom(new ModelArchive(path), type, operator));
+  }
+
+  private static <T> T readFrom(
+      ModelArchive archive, Class<T> type, @Nullable ForwardOperator operator) throws IOException {
+    String name = archive.kind();
+    Kind<?> kind =
+        KINDS.stream()
+            .filter(each -> each.name().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new IOException(
+                        "it holds a model of the kind '"
+                            + name
+                            + "', which this release does not know: upgrade bayesrisk"));
+    if (!type.isAssignableFrom(kind.type())) {
+      String actual = kind.type().getSimpleName();
+      throw new IOException(
+          "it holds "
+              + actual
+              + ", not "
+              + type.getSimpleName()
+              + ": use ModelFiles.read(path, "
+              + actual
+              + ".class)");
+    }
+    return type.cast(kind.reader().read(archive, operator));
   }
 }

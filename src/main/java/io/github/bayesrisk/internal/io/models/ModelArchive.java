@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
@@ -44,7 +45,18 @@ public final class ModelArchive {
   private final NpzArchive archive;
   private final long version;
 
+  /** What the names of this model's arrays start with, if it is part of another. */
+  private final String prefix;
+
+  private ModelArchive(ModelArchive whole, String prefix) {
+    path = whole.path;
+    archive = whole.archive;
+    version = whole.version;
+    this.prefix = whole.prefix + prefix;
+  }
+
   public ModelArchive(Path path) throws IOException {
+    prefix = "";
     this.path = path;
     archive = new NpzArchive(path);
     if (!archive.names().contains(VERSION_KEY)) {
@@ -65,6 +77,11 @@ public final class ModelArchive {
     }
   }
 
+  /** The model that {@link Builder#part} stored within this one, if there is one. */
+  public Optional<ModelArchive> part(String name) {
+    return Optional.of(new ModelArchive(this, name + "_")).filter(part -> part.has(KIND_KEY));
+  }
+
   long version() {
     return version;
   }
@@ -74,11 +91,11 @@ public final class ModelArchive {
   }
 
   boolean has(String name) {
-    return archive.names().contains(name);
+    return archive.names().contains(prefix + name);
   }
 
   public String text(String name) throws IOException {
-    try (var in = new DataInputStream(archive.source(name).open())) {
+    try (var in = new DataInputStream(archive.source(prefix + name).open())) {
       ArrayHeader header = NpyFormat.parse(in);
       byte[] bytes = in.readNBytes(MAX_TEXT_BYTES);
       if (!header.code().equals("U" + bytes.length / Integer.BYTES)
@@ -95,7 +112,7 @@ public final class ModelArchive {
     if (version == 1) {
       return List.of();
     }
-    try (var in = new DataInputStream(archive.source(name).open())) {
+    try (var in = new DataInputStream(archive.source(prefix + name).open())) {
       ArrayHeader header = NpyFormat.parse(in);
       byte[] bytes = in.readNBytes(MAX_NAMES_BYTES);
       int count = header.dimensions().size() == 1 ? header.dimensions().get(0) : -1;
@@ -139,7 +156,7 @@ public final class ModelArchive {
 
   /** An array of up to two axes; a vector is one row. */
   DMatrixRMaj matrix(String name) throws IOException {
-    ByteSource source = archive.source(name);
+    ByteSource source = archive.source(prefix + name);
     ArrayHeader header = ArrayFile.header(source, NpyFormat::parse);
     List<Integer> axes = new ArrayList<>(header.dimensions());
     while (axes.size() < 2) {
@@ -241,6 +258,17 @@ public final class ModelArchive {
 
     Builder matrix(String name, DMatrixRMaj matrix) {
       return numbers(name, NumberType.FLOAT64, matrix.data, matrix.numRows, matrix.numCols);
+    }
+
+    /** In single precision. */
+    Builder floats(String name, DMatrixRMaj matrix) {
+      return numbers(name, NumberType.FLOAT32, matrix.data, matrix.numRows, matrix.numCols);
+    }
+
+    /** Stores a whole model within this one. */
+    public Builder part(String name, Builder part) {
+      part.arrays.forEach((key, content) -> arrays.put(name + "_" + key, content));
+      return this;
     }
 
     private Builder numbers(String name, NumberType type, double[] values, int... dimensions) {

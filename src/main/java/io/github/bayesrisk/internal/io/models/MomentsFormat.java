@@ -53,20 +53,7 @@ public final class MomentsFormat {
               ? explicit.matrix(true)
               : Matrices.rows(explicit.root(true), 0, explicit.rankBound(true)));
     }
-    moments
-        .structured()
-        .spectrum()
-        .ifPresent(
-            spectrum ->
-                archive
-                    .shape("spectrum_shape", spectrum.shape())
-                    .integers("spectrum_bins", spectrum.bins().counts())
-                    .matrix(
-                        SPECTRUM,
-                        DMatrixRMaj.wrap(
-                            spectrum.bins().size(),
-                            spectrum.blocks().length / spectrum.bins().size(),
-                            spectrum.blocks())));
+    moments.structured().spectrum().ifPresent(spectrum -> addSpectrum(archive, spectrum));
     return archive.integer(
         "terms", terms(moments.hasExplicit(), moments.structured().spectrum().isPresent()));
   }
@@ -138,7 +125,16 @@ public final class MomentsFormat {
             mean.value(), matrix, Semidefinite.check("the covariance", matrix)::cholesky);
   }
 
-  private static Spectrum spectrum(ModelArchive archive, Shape shape) throws IOException {
+  static ModelArchive.Builder addSpectrum(ModelArchive.Builder archive, Spectrum spectrum) {
+    int bins = spectrum.bins().size();
+    return archive
+        .shape("spectrum_shape", spectrum.shape())
+        .integers("spectrum_bins", spectrum.bins().counts())
+        .matrix(
+            SPECTRUM, DMatrixRMaj.wrap(bins, spectrum.blocks().length / bins, spectrum.blocks()));
+  }
+
+  static Spectrum spectrum(ModelArchive archive, Shape shape) throws IOException {
     Shape own = archive.shape("spectrum_shape");
     Expect.shape(Shape.of(shape.size()), "the spectrum's samples", own);
     var spectrum =
