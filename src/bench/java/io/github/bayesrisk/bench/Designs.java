@@ -91,7 +91,9 @@ public final class Designs {
     Samples pages =
         SampleFiles.read(Path.of("/usr/share/mricron/templates/ch2.nii.gz"))
             .pages()
-            .map(shape, () -> (index, page, cut) -> Arrays.setAll(cut, i -> page[i + i / shape.width()]));
+            .map(
+                shape,
+                () -> (index, page, cut) -> Arrays.setAll(cut, i -> page[i + i / shape.width()]));
     Samples train =
         pages.select(IntStream.range(20, 160).filter(i -> i % 20 < 12 && i % 3 == 0).toArray());
     Samples test = pages.select(IntStream.range(20, 160).filter(i -> i % 20 == 15).toArray());
