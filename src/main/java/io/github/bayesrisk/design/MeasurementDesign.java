@@ -1,9 +1,13 @@
 package io.github.bayesrisk.design;
 
+import io.github.bayesrisk.BayesRisk;
 import io.github.bayesrisk.Moments;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.forward.CoilSampling;
 import io.github.bayesrisk.forward.ForwardOperator;
+import io.github.bayesrisk.forward.FourierSampling;
 import io.github.bayesrisk.forward.Noise;
+import io.github.bayesrisk.forward.Tomography;
 import io.github.bayesrisk.internal.access.Contents;
 import io.github.bayesrisk.internal.covariance.Draws;
 import io.github.bayesrisk.internal.linalg.Matrices;
