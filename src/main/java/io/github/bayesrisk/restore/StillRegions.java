@@ -127,7 +127,7 @@ final class StillRegions {
                 ? -1
                 : plane.beside(first, direction, 1);
         if (second >= 0 && !Double.isNaN(values[first] + values[second])) {
-          double step = Math.abs(values[first] - value);
+          double step = Math.abs(values[first] - values[region[n]]);
           steps += step;
           further += Math.abs(values[second] - values[first]);
           smallest = Math.min(smallest, step);

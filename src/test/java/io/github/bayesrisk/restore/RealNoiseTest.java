@@ -212,10 +212,10 @@ class RealNoiseTest {
   /** With a denoiser that does nothing the result is linear, so that a seam cannot hide. */
   @Test
   void aLargeImageIsDeblurredInPiecesWithoutASeam() {
-    int width = 1400;
+    int width = 1000;
     Samples psf = image(Shape.of(5, 1), i -> i == 4 ? 0.7 : i == 1 ? 0.3 : 0);
-    double[] sharp = Noise.white(1).sample(1, Shape.of(1503, width), 1).get(0);
-    Samples seen = image(Shape.of(1500, width), i -> 0.7 * sharp[i] + 0.3 * sharp[i + 3 * width]);
+    double[] sharp = Noise.white(1).sample(1, Shape.of(2103, width), 1).get(0);
+    Samples seen = image(Shape.of(2100, width), i -> 0.7 * sharp[i] + 0.3 * sharp[i + 3 * width]);
     List<Shape> pieces = new ArrayList<>();
     Denoiser none =
         (image, sigma) -> {
@@ -228,7 +228,7 @@ class RealNoiseTest {
     assertThat(pieces).allMatch(piece -> piece.size() < 0.6 * seen.shape().size());
     // The inverse of this kernel reaches far, and so is right at a seam only with a margin.
     assertThat(
-            IntStream.range(40 * width, 1460 * width)
+            IntStream.range(40 * width, 2060 * width)
                 .mapToDouble(i -> Math.abs(result[i] - sharp[i + 2 * width]))
                 .max()
                 .orElseThrow())
