@@ -60,8 +60,12 @@ final class Plan {
   /** With the default prior, whose blend depends on a design: it is fitted to a random one. */
   static Plan from(Samples examples, Candidates candidates, Search.Rules rules) {
     Shape shape = candidates.operator().inputShape();
+    Samples shaped =
+        examples.shape().isFlat() && examples.shape().size() == shape.size()
+            ? examples.withShape(shape)
+            : examples;
     Supplier<SignalMoments> stationary =
-        () -> StationaryMoments.smoothed(Examples.evenlySpaced(examples, Examples.ENOUGH), shape);
+        () -> StationaryMoments.smoothed(Examples.evenlySpaced(shaped, Examples.ENOUGH), shape);
     // What tells large groups apart is their frequencies, and a blend would cost more than the
     // choice.
     if (candidates.largestGroup() > LARGEST_EXACT_GROUP

@@ -12,6 +12,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.eval.Metrics;
 import io.github.bayesrisk.eval.RiskPlot;
+import io.github.bayesrisk.forward.CoilSampling;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.FourierSampling;
 import io.github.bayesrisk.forward.GaussianBlur;
@@ -19,6 +20,8 @@ import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.MatrixOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Tomography;
+import io.github.bayesrisk.internal.linalg.Matrices;
+import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -180,6 +183,28 @@ class MeasurementDesignTest {
         .contains(0, 1);
     assertThat(chosen.outputs()).hasSize(5 * 2 * 24);
     assertThat(chosen.risks()[4]).isLessThan(chosen.risks()[0]);
+  }
+
+  @Test
+  void takesALineInAllCoils() {
+    Shape image = Shape.image(12, 8, 2);
+    Samples images = GaussianBlur.of(image, 5, 1.5).apply(NOISE.sample(30, image, 1));
+    Samples sensitivities =
+        Samples.of(
+            Matrices.rowView(Vectors.of(3 * image.size(), i -> 1 + i % 2)),
+            Shape.volume(3, 12, 8, 2));
+    var scanner =
+        CoilSampling.of(
+            Samples.of(SimpleMatrix.ones(1, 96).getDDRM(), Shape.of(12, 8)), sensitivities);
+
+    var chosen =
+        MeasurementDesign.of(images.withShape(Shape.of(image.size())), scanner, Noise.white(0.01))
+            .byLine()
+            .choose(1);
+
+    assertThat(chosen.indices()).containsExactly(4);
+    assertThat(chosen.outputs()).hasSize(3 * 12 * 2);
+    assertThat(chosen.picture().shape()).isEqualTo(Shape.image(12, 8, 3));
   }
 
   @Test
