@@ -21,7 +21,11 @@ record OutputGrid(int height, int width, int each) {
     Shape input = operator.inputShape();
     // All frequencies of an image come as one vector of real and imaginary parts.
     Shape plane = output.isFlat() && output.size() == 2L * input.size() ? input : output;
-    if (!plane.hasSpatialAxes() || plane.spatialAxes().length < 2) {
+    int[] lengths = output.dimensions();
+    if (lengths.length == 4) {
+      // The k-space of several coils, or a volume with channels.
+      return new OutputGrid(lengths[1], lengths[2], lengths[3]);
+    } else if (!plane.hasSpatialAxes() || plane.spatialAxes().length < 2) {
       return new OutputGrid(1, output.size(), 1);
     }
     int[] axes = plane.spatialAxes();
