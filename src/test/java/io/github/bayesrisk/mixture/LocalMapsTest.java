@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -110,8 +111,19 @@ class LocalMapsTest {
     // Larger scenes are busier than the examples, so the bars are judged on scenes like those.
     Samples alike = balls(24, SHAPE, 10);
     assertThat(coverage(DENOISER, NOISE.addTo(alike, 10), alike, 1)).isBetween(0.92, 0.97);
-    // From so few examples the widest bars fall short of the 92% that they reach on photographs.
-    assertThat(coverage(DENOISER, NOISE.addTo(alike, 10), alike, 0.1)).isBetween(0.90, 0.97);
+    // From so few examples the widest bars vary from fit to fit, by about 2% of coverage.
+    Stream<LocalMaps> others =
+        IntStream.of(2, 3)
+            .mapToObj(
+                seed ->
+                    LocalMaps.fromPairs(
+                        NOISE.addTo(balls(24, SHAPE, seed), seed), balls(24, SHAPE, seed)));
+    assertThat(
+            Stream.concat(Stream.of(DENOISER), others)
+                .mapToDouble(model -> coverage(model, NOISE.addTo(alike, 10), alike, 0.1))
+                .average()
+                .orElseThrow())
+        .isBetween(0.92, 0.97);
     assertThat(DENOISER.toString()).contains("stages of", "dB on held-out examples");
   }
 
