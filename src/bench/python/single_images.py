@@ -11,6 +11,7 @@ from skimage.restoration import denoise_nl_means
 MAIN = "io.github.bayesrisk.bench.SingleImages"
 REAL = "io.github.bayesrisk.bench.RealImages"
 HARM = "io.github.bayesrisk.bench.HarmSweep"
+ERRORS = "io.github.bayesrisk.bench.RestorationErrors"
 SIGMA = 25 / 255
 
 type Java = Callable[..., str]
@@ -36,6 +37,8 @@ def run(wanted: list[str], java: Java, timer: Timer) -> None:
     """Runs the parts that are named, or all."""
     if not wanted or "real" in wanted:
         print(java(REAL, "camera", "confocal", "shake", "saved", "clean"), end="", flush=True)
+    if not wanted or "errors" in wanted:
+        print(java(ERRORS, "set68", "confocal", "camera"), end="", flush=True)
     if not wanted or "harm" in wanted:
         print(java(HARM, "set68", "1000-1499"), end="", flush=True)
     if not wanted or "quality" in wanted:

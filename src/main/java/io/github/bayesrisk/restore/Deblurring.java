@@ -4,6 +4,7 @@ import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.Convolution;
+import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.Padding;
 import io.github.bayesrisk.internal.solve.Solver;
@@ -46,6 +47,11 @@ final class Deblurring implements Problem {
   @Override
   public boolean isBlurred() {
     return true;
+  }
+
+  @Override
+  public ForwardOperator operator() {
+    return blur.withPadding(Padding.MIRROR);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Identity;
 import io.github.bayesrisk.forward.Noise;
 import io.github.bayesrisk.forward.StationaryNoise;
@@ -21,6 +22,11 @@ final class Denoising implements Problem {
   @Override
   public Shape shape() {
     return shape;
+  }
+
+  @Override
+  public ForwardOperator operator() {
+    return Identity.of(shape);
   }
 
   @Override

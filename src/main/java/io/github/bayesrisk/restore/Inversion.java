@@ -41,6 +41,11 @@ final class Inversion implements Problem {
   }
 
   @Override
+  public ForwardOperator operator() {
+    return step.operator();
+  }
+
+  @Override
   public int steps() {
     return rounds.count();
   }

@@ -2,12 +2,16 @@ package io.github.bayesrisk.restore;
 
 import io.github.bayesrisk.data.Samples;
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
 
 /** One kind of restoration, prepared for observations of one shape. Threads can share it. */
 interface Problem {
   /** The shape of a restored image. */
   Shape shape();
+
+  /** From an image to its observation without noise. */
+  ForwardOperator operator();
 
   /** The noise of one sample, for when none is given. */
   default Noise measure(Samples observation) {

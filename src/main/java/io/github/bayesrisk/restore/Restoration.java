@@ -1,7 +1,8 @@
 package io.github.bayesrisk.restore;
 
-import io.github.bayesrisk.Estimator;
+import io.github.bayesrisk.Posterior;
 import io.github.bayesrisk.data.Samples;
+import io.github.bayesrisk.data.Scale;
 import io.github.bayesrisk.data.Shape;
 import io.github.bayesrisk.forward.ForwardOperator;
 import io.github.bayesrisk.forward.Noise;
@@ -12,6 +13,7 @@ import io.github.bayesrisk.internal.samples.Expect;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Require;
 import io.github.bayesrisk.internal.support.Steps;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Restoration.deblur(photo, psf);
  * Restoration.denoise(Samples.ofImage(pixels)).toFloatArray(0);
  * Restoration.of(operator, Noise.estimate(observed)).apply(observed);
+ * Restoration.denoising().errorBars(photo);
  * }</pre>
  *
  * <p>Values may be on any scale and have any number of channels; a complex image has two. Each
@@ -38,9 +41,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @see Noise#estimate
  */
-public final class Restoration implements Estimator {
+public final class Restoration implements Posterior {
   /** A smaller image has too few tiles to share among threads, which then take an image each. */
   private static final int SMALL = 1 << 16;
+
+  /** Photon noise counts as at least this share of its sigma at the mean. */
+  private static final double LEAST_SIGMA = 0.2;
+
+  /** Unlike the small seeds with which users simulate the noise that is being removed. */
+  private static final long REHEARSAL_SEED = 0x5EED_5CE4EL;
 
   private final String name;
   private final Function<Samples, Problem> problems;
@@ -161,7 +170,79 @@ public final class Restoration implements Estimator {
    */
   @Override
   public Samples apply(Samples observations) {
+    return answer(
+        observations,
+        Problem::shape,
+        1,
+        (problem, observation, context, index) -> problem.restore(observation, context));
+  }
+
+  /**
+   * Error bars that are wide at edges and in texture. They take as long as two restorations: the
+   * second is of a known scene, made from the estimate.
+   */
+  @Override
+  public Samples errorBars(Samples observations) {
+    return answer(
+        observations,
+        Problem::shape,
+        2,
+        (problem, observation, context, index) -> rehearse(problem, observation, context).bars());
+  }
+
+  @Override
+  public Samples errorBars(Samples observations, ForwardOperator quantities) {
+    Expect.shape(quantities.inputShape(), "the estimates", problems.apply(observations).shape());
+    return answer(
+            observations,
+            problem -> quantities.outputShape(),
+            2,
+            (problem, observation, context, index) ->
+                rehearse(problem, observation, context).barsOf(quantities))
+        .withUnit(Scale.Unit.NUMBERS);
+  }
+
+  @Override
+  public Samples sample(Samples observations, long seed) {
+    return answer(
+        observations,
+        Problem::shape,
+        2,
+        (problem, observation, context, index) ->
+            rehearse(problem, observation, context).draw(seed, index));
+  }
+
+  private static Rehearsal rehearse(Problem problem, Samples observation, Context context) {
+    Noise known = context.noise();
+    double[] estimate = problem.restore(observation, context);
+    boolean growing = known.followsSignal() && observation.shape().equals(problem.shape());
+    // Even black is not known exactly.
+    double least =
+        LEAST_SIGMA
+                * known.sigmaAt(
+                    Arrays.stream(estimate).filter(Double::isFinite).average().orElse(0))
+            + Double.MIN_NORMAL;
+    return new Rehearsal(
+        estimate,
+        problem.shape(),
+        value -> growing ? Math.max(least, known.sigmaAt(value)) : 1,
+        scene -> {
+          Samples clean =
+              problem.operator().apply(Samples.wrap(Matrices.rowView(scene), problem.shape()));
+          return problem.restore(
+              known.addTo(clean, REHEARSAL_SEED).withUnit(observation.unit()), context);
+        });
+  }
+
+  /** What is asked of one observation, which has this index among all. */
+  private interface Question {
+    double[] answer(Problem problem, Samples observation, Context context, int index);
+  }
+
+  private Samples answer(
+      Samples observations, Function<Problem, Shape> shapes, int restorations, Question question) {
     Problem problem = problems.apply(observations);
+    Shape shape = shapes.apply(problem);
     if (noise != null) {
       Expect.noise(observations, noise.sigmaAt(1 + noise.offset()));
       // This refuses noise for another size or for other channels, before any work is done.
@@ -169,39 +250,41 @@ public final class Restoration implements Estimator {
       GivenNoise.check(noise, observations, problem);
     }
     return observations.mapBatches(
-        problem.shape(),
+        shape,
         (first, batch) ->
             Steps.of(
                 "restoring",
-                (long) batch.count() * problem.steps(),
-                steps -> restoreAll(problem, batch, steps)));
+                (long) batch.count() * problem.steps() * restorations,
+                steps -> {
+                  IntFunction<Samples> each =
+                      i -> {
+                        Samples one = batch.slice(i, i + 1);
+                        double[] result =
+                            question.answer(
+                                problem, one, contextOf(problem, one, steps), first + i);
+                        return one.hasNaN()
+                            ? Samples.wrapMasked(result, shape)
+                            : Samples.wrap(Matrices.rowView(result), shape);
+                      };
+                  return Samples.concat(
+                      problem.shape().size() < SMALL
+                          ? Parallel.map(batch.count(), each)
+                          : IntStream.range(0, batch.count()).mapToObj(each).toList());
+                }));
   }
 
-  private Samples restoreAll(Problem problem, Samples batch, Steps steps) {
+  private Context contextOf(Problem problem, Samples observation, Steps steps) {
     Runnable stepDone =
         () -> {
           Parallel.stopIfInterrupted();
           steps.advance(1);
         };
-    IntFunction<Samples> each = i -> restore(problem, batch.slice(i, i + 1), stepDone);
-    return Samples.concat(
-        problem.shape().size() < SMALL
-            ? Parallel.map(batch.count(), each)
-            : IntStream.range(0, batch.count()).mapToObj(each).toList());
-  }
-
-  private Samples restore(Problem problem, Samples observation, Runnable stepDone) {
-    var context =
-        new Context(
-            noise == null ? problem.measure(observation) : noise,
-            false,
-            NoiseEstimate.hasAlpha(observation),
-            denoiser,
-            stepDone);
-    double[] result = problem.restore(observation, context);
-    return observation.hasNaN()
-        ? Samples.wrapMasked(result, problem.shape())
-        : Samples.wrap(Matrices.rowView(result), problem.shape());
+    return new Context(
+        noise == null ? problem.measure(observation) : noise,
+        false,
+        NoiseEstimate.hasAlpha(observation),
+        denoiser,
+        stepDone);
   }
 
   /**

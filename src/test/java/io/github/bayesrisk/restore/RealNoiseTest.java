@@ -36,7 +36,6 @@ class RealNoiseTest {
   private static final Shape SHAPE = Shape.of(SIDE, SIDE);
   private static final Samples SCENE = scene(SHAPE).withUnit(Scale.Unit.PIXELS);
   private static final Samples PSF = gaussian(1.5);
-  private static final IntPredicate CORNER = i -> i / SIDE + i % SIDE < 30;
 
   enum Grain {
     WHITE,
@@ -74,8 +73,8 @@ class RealNoiseTest {
     if (flaw == Flaw.HOT) {
       seen = with(seen, i -> i % 1013 == 500, 1);
     } else if (flaw == Flaw.BLANK) {
-      seen = with(seen, CORNER, 0);
-      truth = with(truth, CORNER, 0);
+      seen = with(seen, RealNoiseTest::inCorner, 0);
+      truth = with(truth, RealNoiseTest::inCorner, 0);
     }
     seen = saved(clipped(seen), format);
     Samples result = blur == 0 ? Restoration.denoise(seen) : Restoration.deblur(seen, psf);
@@ -148,11 +147,18 @@ class RealNoiseTest {
   void masksAndBlanksComeBackAsTheyWereAndSpoilNothing() {
     Samples seen = Noise.white(0.01).addTo(blurred(SCENE), 1);
     for (Restoration restoration : List.of(Restoration.denoising(), Restoration.deblurring(PSF))) {
-      double whole = error(with(restoration.apply(seen), CORNER, 0), with(SCENE, CORNER, 0));
+      double whole =
+          error(
+              with(restoration.apply(seen), RealNoiseTest::inCorner, 0),
+              with(SCENE, RealNoiseTest::inCorner, 0));
       for (double fill : new double[] {Double.NaN, 0, -9999}) {
-        Samples result = restoration.apply(with(seen, CORNER, fill));
-        assertThat(result.get(0)).isEqualTo(with(result, CORNER, fill).get(0));
-        assertThat(error(with(result, CORNER, 0), with(SCENE, CORNER, 0))).isLessThan(1.15 * whole);
+        Samples result = restoration.apply(with(seen, RealNoiseTest::inCorner, fill));
+        assertThat(result.get(0)).isEqualTo(with(result, RealNoiseTest::inCorner, fill).get(0));
+        assertThat(
+                error(
+                    with(result, RealNoiseTest::inCorner, 0),
+                    with(SCENE, RealNoiseTest::inCorner, 0)))
+            .isLessThan(1.15 * whole);
       }
     }
   }
@@ -290,5 +296,9 @@ class RealNoiseTest {
     var bytes = new ByteArrayOutputStream();
     ImageIO.write(image.toImage(0), format == Format.JPEG ? "jpg" : "png", bytes);
     return Samples.ofImage(ImageIO.read(new ByteArrayInputStream(bytes.toByteArray())));
+  }
+
+  private static boolean inCorner(int i) {
+    return i / SIDE + i % SIDE < 30;
   }
 }

@@ -1,5 +1,6 @@
 package io.github.bayesrisk.internal.local;
 
+import io.github.bayesrisk.internal.covariance.Calibration;
 import io.github.bayesrisk.internal.covariance.ErrorTexture;
 import io.github.bayesrisk.internal.support.Require;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.github.bayesrisk.internal.local;
 
 import io.github.bayesrisk.data.Shape;
+import io.github.bayesrisk.internal.covariance.Calibration;
 import io.github.bayesrisk.internal.covariance.ErrorTexture;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.local.ClassMaps.Prior;

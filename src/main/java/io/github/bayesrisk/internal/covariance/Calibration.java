@@ -1,4 +1,4 @@
-package io.github.bayesrisk.internal.local;
+package io.github.bayesrisk.internal.covariance;
 
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.support.Require;
@@ -7,9 +7,9 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * Turns a stage's doubt into an error bar: the mean squared error that held-out values in such
- * doubt really had. Between the points of the table the variance is interpolated, and beyond them
- * it is in proportion to the doubt.
+ * Turns a value's doubt, which is any measure that rises with its error, into an error bar: the
+ * mean squared error that held-out values in such doubt really had. Between the points of the table
+ * the variance is interpolated, and beyond them it is in proportion to the doubt.
  *
  * @param doubts in ascending order
  */
@@ -24,7 +24,7 @@ public record Calibration(double[] doubts, double[] variances) {
   }
 
   /** From the doubts and the errors of some values. */
-  static Calibration of(double[] doubts, double[] errors) {
+  public static Calibration of(double[] doubts, double[] errors) {
     double[] sorted = Arrays.stream(doubts).sorted().toArray();
     double[] ends =
         Arrays.stream(QUANTILES, 1, QUANTILES.length)
@@ -57,7 +57,7 @@ public record Calibration(double[] doubts, double[] variances) {
   }
 
   /** The error bars of values in this doubt. */
-  float[] bars(float[] doubt) {
+  public float[] bars(float[] doubt) {
     float[] bars = new float[doubt.length];
     for (int i = 0; i < bars.length; i++) {
       bars[i] = (float) Math.sqrt(varianceAt(doubt[i]));
@@ -65,7 +65,8 @@ public record Calibration(double[] doubts, double[] variances) {
     return bars;
   }
 
-  private double varianceAt(double doubt) {
+  /** The squared error bar of a value in this doubt. */
+  public double varianceAt(double doubt) {
     int above = firstAtLeast(doubts, doubt);
     if (above == 0 || above == doubts.length) {
       int end = Math.max(0, above - 1);
