@@ -7,10 +7,14 @@ import io.github.bayesrisk.internal.covariance.StructuredCovariance;
 import io.github.bayesrisk.internal.linalg.Matrices;
 import io.github.bayesrisk.internal.linalg.Vectors;
 import io.github.bayesrisk.internal.linalg.dense.Dense;
+import io.github.bayesrisk.internal.linalg.dense.Householder;
 import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
+import io.github.bayesrisk.internal.solve.MethodChoice;
 import io.github.bayesrisk.internal.solve.OperatorRows;
 import io.github.bayesrisk.internal.support.Parallel;
+import io.github.bayesrisk.internal.support.Seeds;
+import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
@@ -35,6 +39,9 @@ final class OutputCovariance {
   /** Every batch reads the whole root, so they are large: 32 MB. */
   private static final int BATCH_VALUES = 1 << 22;
 
+  private static final int SPARE_DIRECTIONS = 128;
+  private static final double NEGLIGIBLE = 0.02;
+
   private final Candidates candidates;
   private final ForwardOperator operator;
   private final SignalMoments moments;
@@ -43,12 +50,41 @@ final class OutputCovariance {
   private final NoiseCovariance noise;
 
   OutputCovariance(Candidates candidates, Statement statement) {
+    this(
+        candidates,
+        statement.moments(),
+        statement.moments().explicit().root(true),
+        statement.noiseAndRidge());
+  }
+
+  private OutputCovariance(
+      Candidates candidates, SignalMoments moments, DMatrixRMaj root, NoiseCovariance noise) {
     this.candidates = candidates;
     operator = candidates.operator();
-    moments = statement.moments();
-    root = moments.explicit().root(true);
+    this.moments = moments;
+    this.root = root;
     implicit = moments.implicit().multiplication();
-    noise = statement.noiseAndRidge();
+    this.noise = noise;
+  }
+
+  /**
+   * With only the root's leading directions, if the rest hardly bears on a choice of this many
+   * outputs. Smooth fields have far fewer directions than examples.
+   */
+  OutputCovariance trimmedFor(int outputs) {
+    int rank = 2 * outputs + SPARE_DIRECTIONS;
+    if (2 * rank > root.numRows || MethodChoice.isSmall(root.numCols)) {
+      return this;
+    }
+    DMatrixRMaj sketch = Dense.multiplyTransB(Seeds.SKETCH.gaussian(rank, root.numCols, 1), root);
+    DMatrixRMaj leading = Dense.multiply(Householder.of(sketch).basis(), root);
+    double[] energies = Matrices.rowSquaredNorms(leading);
+    double total = Matrices.squaredNorm(root);
+    // No choice can explain more than about as many directions as it has outputs.
+    double unexplained = total - Arrays.stream(energies).limit(outputs).sum();
+    return total - Vectors.sum(energies) <= NEGLIGIBLE * unexplained
+        ? new OutputCovariance(candidates, moments, leading, noise)
+        : this;
   }
 
   Candidates candidates() {

@@ -52,7 +52,7 @@ final class Plan {
     groups =
         Search.run(
             exact
-                ? new ExactGains(covariance, (int) outputs)
+                ? new ExactGains(covariance.trimmedFor((int) outputs), (int) outputs)
                 : new SimulatedGains(covariance, statement, most),
             rules);
   }

@@ -37,6 +37,9 @@ final class Search {
   /** Exchanges stop at the end of a pass after this much work, about a third of a second. */
   private static final long MOST_WORK = 300_000_000;
 
+  /** Among more candidates than this, neighbours are alike and long searches gain little. */
+  private static final int FEW_CANDIDATES = 1024;
+
   private static final int MOST_RESTARTS = 200;
   private static final int DROPPED_AT_RESTART = 3;
 
@@ -103,7 +106,8 @@ final class Search {
 
   /** Exchanges until none helps, and starts again from the best design with a few replaced. */
   private void improve(ExactGains exact) {
-    long limit = exact.work() + MOST_WORK;
+    long limit =
+        exact.work() + MOST_WORK * FEW_CANDIDATES / Math.max(FEW_CANDIDATES, rules.costs().length);
     SplittableRandom random = Seeds.PROBES.stream(1, 0);
     List<Integer> best = List.copyOf(chosen);
     double most = exact.explained();

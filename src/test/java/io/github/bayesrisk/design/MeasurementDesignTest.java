@@ -208,6 +208,19 @@ class MeasurementDesignTest {
   }
 
   @Test
+  void findsTheBestSensorOfManySmoothFields() {
+    DMatrixRMaj fields = Dense.multiply(gaussian(300, 12, 1), gaussian(12, 1100, 2));
+    Moments moments = Moments.of(Samples.of(fields));
+    DMatrixRMaj covariance = moments.covariance();
+    double[] norms = Matrices.rowSquaredNorms(covariance);
+    double[] gains = Vectors.of(norms.length, j -> norms[j] / (covariance.get(j, j) + 0.09));
+
+    var chosen = MeasurementDesign.of(moments, Identity.of(moments.shape()), NOISE).choose(1);
+
+    assertThat(chosen.indices()).containsExactly(Vectors.descendingOrder(gains)[0]);
+  }
+
+  @Test
   void spreadsAngles() {
     Samples phantoms = Phantoms.generate(40, 12, 12, 1);
     var scanner = Tomography.parallelBeam(phantoms.shape(), 12);

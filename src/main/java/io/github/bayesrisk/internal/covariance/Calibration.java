@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
  *
  * @param doubts in ascending order
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 public record Calibration(double[] doubts, double[] variances) {
   /** The last bins are narrower, since errors grow fastest there. */
   private static final double[] QUANTILES = {0, .1, .2, .3, .4, .5, .6, .7, .8, .9, .95, .98, 1};
