@@ -33,6 +33,7 @@ final class ClassMaps {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Fit(DMatrixRMaj map, double[] variances) {}
 
   private static final double LEAST_SHRINKAGE = 100;

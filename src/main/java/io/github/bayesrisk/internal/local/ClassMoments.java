@@ -24,6 +24,7 @@ final class ClassMoments {
   private ClassMoments() {}
 
   /** Some patches of a sheet, and the offsets at which their rows are read. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Batch(Sheet sheet, Classes.Sorted sorted, int[] offsets) {}
 
   /**

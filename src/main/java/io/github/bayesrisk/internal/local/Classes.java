@@ -18,6 +18,7 @@ import org.ejml.data.DMatrixRMaj;
  */
 public record Classes(DMatrixRMaj filters, int components, DMatrixRMaj splits) {
   /** Anchors in the order of their classes, of which class k has those from {@code starts[k]}. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   record Sorted(int[] anchors, int[] starts) {}
 
   private static final int BLOCK = 512;

@@ -17,6 +17,7 @@ import org.ejml.data.DMatrixRMaj;
  * @param sums a row for each patch, from {@link #sums}
  */
 record Families(DMatrixRMaj measures, DMatrixRMaj sums) {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Split(int family, int[] members, int measure, double threshold, double gain) {}
 
   private static final int SUMS = 7;

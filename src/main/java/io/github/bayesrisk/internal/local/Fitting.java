@@ -40,6 +40,7 @@ public final class Fitting {
   private static final double ALIGNED = 0.3;
 
   /** Pieces in memory, with the start's estimates of them if there is a start. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   private record Lesson(Samples observed, @Nullable Samples starts, Samples truths, int[] groups) {
     List<Frame> frames(Origin origin) {
       return origin.frames(observed, starts, truths, truths.shape());

@@ -12,6 +12,7 @@ import io.github.bayesrisk.internal.support.Grid;
  * @param observation as it was given, if a {@link Consistency} needs it, and otherwise empty
  * @param truth empty, except in training
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 record Frame(Grid grid, float[] estimate, float[] evidence, double[] observation, float[] truth) {
   /** A frame that can be corrected apart from this one. */
   Frame copy() {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Round(Stage stage, double length, double pull) {
   /** The two directions in which an estimate can move. The second is zero with no operator. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   record Move(Stage.Correction correction, float[] step) {
     double pull(int index) {
       return step.length == 0 ? 0 : step[index];

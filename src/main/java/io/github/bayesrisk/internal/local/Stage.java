@@ -23,6 +23,7 @@ public record Stage(
    * @param doubt the reciprocal of the weight behind each, which grows with the error that remains.
    *     It is empty unless it was asked for
    */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
   record Correction(float[] change, float[] doubt) {}
 
   /** What a correction is for. The next stage learns as well from one of fewer patches. */

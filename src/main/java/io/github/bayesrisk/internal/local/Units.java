@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
  * The mean and the standard deviation of each channel. The maps work on values measured by these,
  * so no unit and no offset changes a result.
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 public record Units(double[] means, double[] spreads) {
   private static final int ENOUGH_VALUES = 1 << 20;
   private static final int FEWEST_SAMPLES = 16;
