@@ -55,10 +55,7 @@ class DefaultFitTest {
     assertThat(covered / errors.length).isBetween(0.92, 0.97);
   }
 
-  /**
-   * A NumPy prototype got 26.1 dB from the stationary prior, and a leave-one-out error of 433 for
-   * plain moments.
-   */
+  /** A NumPy prototype got 26.1 dB from the stationary prior. */
   @Test
   void deblursPhotographsWithTrueErrors() {
     Samples.Split photos = SampleFiles.read(TestData.real("photos/train")).split(0.9);
@@ -73,7 +70,14 @@ class DefaultFitTest {
         estimates,
         photos.test());
     assertThat(problem.toString()).startsWith("affine").contains("stationary moments at weight");
-    assertThat(BayesRisk.inverse(Moments.of(photos.train()), blur, NOISE).affine().heldOutRisk())
+  }
+
+  /** The figure is a NumPy prototype's. This fit and the one above would fill the heap together. */
+  @Test
+  void leavesPhotographsOutOfPlainMoments() {
+    Samples photos = SampleFiles.read(TestData.real("photos/train")).split(0.9).train();
+    var blur = GaussianBlur.of(photos.shape(), 5, 1);
+    assertThat(BayesRisk.inverse(Moments.of(photos), blur, NOISE).affine().heldOutRisk())
         .isCloseTo(433, within(1.0));
   }
 
