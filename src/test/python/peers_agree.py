@@ -101,10 +101,10 @@ def tiff_pages(ours: Library) -> None:
     large = values("u1", 1, 600, 700)
     tifffile.imwrite(path, large, compression="lzw")
     ours.reads("LZW that fills its table", path, large)
-    for bits, white in (1, 255), (2, 255), (4, 255), (12, 65535):
+    for bits in 1, 2, 4, 12:
         page = RANDOM.integers(0, 2**bits, (1, 9, 13)).astype("u1" if bits < 8 else "u2")
         tifffile.imwrite(path, page, bitspersample=bits)
-        ours.reads(f"{bits} bits", path, np.rint(page / (2**bits - 1) * white))
+        ours.reads(f"{bits} bits", path, page)
     indices, colours = values("u1", 1, 9, 13), RANDOM.integers(0, 256, (3, 256), dtype="u2")
     tifffile.imwrite(path, indices, colormap=257 * colours)
     ours.reads("palette", path, colours.T[indices])
@@ -113,7 +113,7 @@ def tiff_pages(ours: Library) -> None:
     for codec, photometric in itertools.product(["group3", "group4", "tiff_ccitt"], [0, 1]):
         bilevel = Image.fromarray(values("?", 20, 30))
         bilevel.save(path, compression=codec, tiffinfo={262: photometric})
-        ours.reads((codec, photometric), path, 255 * tifffile.imread(path)[None].astype(int))
+        ours.reads((codec, photometric), path, tifffile.imread(path)[None].astype(int))
     for big, shape in itertools.product([False, True], [(2, 40, 48), (2, 40, 48, 3)]):
         kind = "rgb" if len(shape) == 4 else "miniswhite" if big else "minisblack"
         tifffile.imwrite(
