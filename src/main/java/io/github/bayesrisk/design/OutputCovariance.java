@@ -12,6 +12,7 @@ import io.github.bayesrisk.internal.lowrank.Statement;
 import io.github.bayesrisk.internal.moments.SignalMoments;
 import io.github.bayesrisk.internal.solve.MethodChoice;
 import io.github.bayesrisk.internal.solve.OperatorRows;
+import io.github.bayesrisk.internal.support.Memory;
 import io.github.bayesrisk.internal.support.Parallel;
 import io.github.bayesrisk.internal.support.Seeds;
 import java.util.Arrays;
@@ -35,9 +36,6 @@ final class OutputCovariance {
   private static final int PARALLEL_VALUES = 1 << 19;
 
   private static final int PARTS = 8;
-
-  /** Every batch reads the whole root, so they are large: 32 MB. */
-  private static final int BATCH_VALUES = 1 << 22;
 
   private static final int SPARE_DIRECTIONS = 128;
   private static final double NEGLIGIBLE = 0.02;
@@ -183,7 +181,7 @@ final class OutputCovariance {
               blocks.setRows(first, times(units, rows -> implicit.apply(rows.copy()))));
     }
     // With Γ = RᵀR + S, the rest of Γ² is the symmetric part of Rᵀ(RΓ + RS).
-    int batch = Math.max(1, BATCH_VALUES / Math.max(noise.size(), root.numCols));
+    int batch = Memory.rowsPerBatch(Math.max(noise.size(), root.numCols));
     for (int first = 0; first < root.numRows; first += batch) {
       DMatrixRMaj rows = Matrices.rows(root, first, Math.min(first + batch, root.numRows));
       DMatrixRMaj partners = prior(rows);

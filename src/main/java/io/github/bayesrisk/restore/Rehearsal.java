@@ -14,6 +14,7 @@ import io.github.bayesrisk.internal.support.Lazy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -94,30 +95,24 @@ final class Rehearsal {
                     : Math.sqrt(tables.get(i % channels).varianceAt(real[i]))
                         * noiseAt.applyAsDouble(whole[i]));
     parts =
-        new Lazy<>(
-            () -> {
-              double[] divided =
-                  Vectors.of(
-                      errors.length,
-                      i ->
-                          errors[i]
-                              / Math.sqrt(
-                                  tables.get(i % channels).varianceAt(rehearsed[i])
-                                      + Double.MIN_NORMAL));
-              double[] known =
-                  Arrays.stream(bars).map(bar -> Double.isNaN(bar) ? 0 : bar).toArray();
-              double usual = Arrays.stream(known).sorted().toArray()[known.length / 2];
-              // Most of the divided errors are in flat places, and most of the undivided at edges.
-              return List.of(
-                  new Part(
-                      ErrorTexture.of(Matrices.rowView(divided), shape),
-                      Vectors.of(known.length, i -> Math.min(known[i], usual))),
-                  new Part(
-                      ErrorTexture.of(Matrices.rowView(errors), shape),
-                      Vectors.of(
-                          known.length,
-                          i -> Math.sqrt(Math.max(0, known[i] * known[i] - usual * usual)))));
-            });
+        new Lazy<>(() -> partsOf(errors, i -> tables.get(i % channels).varianceAt(rehearsed[i])));
+  }
+
+  /** From the rehearsal's errors, and the variance that is stated for each. It overwrites them. */
+  private List<Part> partsOf(double[] errors, IntToDoubleFunction variance) {
+    double[] divided =
+        Vectors.of(
+            errors.length,
+            i -> errors[i] / Math.sqrt(variance.applyAsDouble(i) + Double.MIN_NORMAL));
+    double[] known = Arrays.stream(bars).map(bar -> Double.isNaN(bar) ? 0 : bar).toArray();
+    double usual = Vectors.upperMedian(known);
+    double[] flat = Vectors.of(known.length, i -> Math.min(known[i], usual));
+    double[] edges =
+        Vectors.of(known.length, i -> Math.sqrt(Math.max(0, known[i] * known[i] - usual * usual)));
+    // Most of the divided errors are in flat places, and most of the undivided at edges.
+    return List.of(
+        new Part(ErrorTexture.of(Matrices.rowView(divided), shape), flat),
+        new Part(ErrorTexture.of(Matrices.rowView(errors), shape), edges));
   }
 
   double[] bars() {

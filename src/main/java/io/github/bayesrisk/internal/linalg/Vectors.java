@@ -176,4 +176,9 @@ public final class Vectors {
   public static double[] reciprocals(double[] values) {
     return of(values.length, i -> values[i] > 0 ? 1 / values[i] : 0);
   }
+
+  /** The median, or the higher of the two middle values if there are two. */
+  public static double upperMedian(double[] values) {
+    return Arrays.stream(values).sorted().toArray()[values.length / 2];
+  }
 }

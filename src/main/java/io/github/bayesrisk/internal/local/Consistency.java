@@ -31,7 +31,7 @@ final class Consistency {
     this.operator = operator;
     this.units = units;
     double[] variances = noise.covarianceOn(operator.outputShape()).variances();
-    double typical = noise.isWhite() ? variances[0] : median(variances);
+    double typical = noise.isWhite() ? variances[0] : Vectors.upperMedian(variances);
     NoiseCovariance unit = Noise.white(1).covarianceOn(operator.outputShape());
     weights =
         noise.isWhite() || typical == 0
@@ -40,10 +40,6 @@ final class Consistency {
                 unit, Vectors.of(variances.length, i -> Math.min(10, typical / variances[i])));
     lambda = typical > 0 && startError > 0 ? BOLDNESS * typical / startError : 1e-6;
     solver = Solver.ridge(operator, lambda);
-  }
-
-  private static double median(double[] values) {
-    return Arrays.stream(values).sorted().toArray()[values.length / 2];
   }
 
   /** What the step adds to the frame's estimate, once that has had this change. */
